@@ -39,7 +39,7 @@ func (g *group) load(index int, palette *Palette) {
 		palette.Matrices[b].transpose(&m.matrices[b])
 	}
 	if g.skinning == DualQuaternion {
-		r.splitBinds(&m.dual, palette.Matrices)
+		r.splitBinds(&m.dual, m.matrices)
 	}
 
 	weights, lane := &g.weights[index/lanes], index%lanes
@@ -96,9 +96,11 @@ func upper(a, b Vec3) Vec3 { return Vec3{max(a[0], b[0]), max(a[1], b[1]), max(a
 // deformer is one goroutine's working memory.
 type deformer struct {
 	blended [tileSize]vecloop.Matrix
+	motions [tileSize]vecloop.Dual
 	morphed [attributeCount][lanes]vecloop.Tile
 	padded  [attributeCount]vecloop.Tile // rest values that are not a whole tile of Vec3
 	posed   vecloop.Tile                 // positions that are wanted only for their bounds
+	turned  vecloop.Tile                 // tangents, less their handedness
 	bounds  [maxGroup]Box
 
 	*group
@@ -209,32 +211,67 @@ func (d *deformer) whole(a attribute, values []Vec3) *vecloop.Tile {
 // skinTile writes one member's share of a tile, whose first vertex goes to out[at].
 func (d *deformer) skinTile(index int, source *[attributeCount]*vecloop.Tile, firstBind int, slots []vecloop.Slot, first, size, at int) {
 	m, out := &d.members[index], d.out
-	posed := d.posed[:size]
+	posed := posedTile{positions: d.posed[:size]}
 	if len(out.Positions) > 0 {
-		posed = out.Positions[at:][:size]
+		posed.positions = out.Positions[at:][:size]
 	}
-	dual := d.skinning == DualQuaternion && len(slots) > size
-	if !dual && !d.wanted[normals] && !d.wanted[tangents] {
-		vecloop.Skin(posed, source[positions], m.matrices[firstBind:], slots)
-	} else {
-		if dual {
-			vecloop.BlendDual(d.blended[:size], m.dual.stretches[firstBind:], m.dual.rigids[firstBind:], slots)
-		} else {
-			vecloop.Blend(d.blended[:size], m.matrices[firstBind:], slots)
-		}
-		if d.wanted[positions] {
-			vecloop.Points(posed, source[positions], &d.blended)
-		}
-		if d.wanted[normals] {
-			vecloop.Normals(out.Normals[at:][:size], source[normals], &d.blended)
-		}
+	if d.wanted[normals] {
+		posed.normals = out.Normals[at:][:size]
 	}
 	if d.wanted[tangents] {
-		vecloop.Tangents(out.Tangents[at:][:size], source[tangents], d.Vertices.Tangents[first:], &d.blended)
+		posed.tangents = out.Tangents[at:][:size]
 	} else if len(out.Tangents) > 0 {
 		clear(out.Tangents[at:][:size])
 	}
+
+	if d.skinning == DualQuaternion && len(slots) > size {
+		d.blendLinearly(&posed, source, m.dual.stretches[firstBind:], slots, first)
+		d.moveRigidly(&posed, m.dual.rigids[firstBind:], slots)
+	} else {
+		d.blendLinearly(&posed, source, m.matrices[firstBind:], slots, first)
+	}
 	if len(out.Bounds) > 0 {
-		vecloop.Extend((*[2]Vec3)(&d.bounds[index]), posed)
+		vecloop.Extend((*[2]Vec3)(&d.bounds[index]), posed.positions)
+	}
+}
+
+// posedTile is where a tile's results go. Normals and tangents are nil unless they are wanted.
+type posedTile struct {
+	positions, normals []Vec3
+	tangents           []Vec4
+}
+
+func (d *deformer) blendLinearly(dst *posedTile, source *[attributeCount]*vecloop.Tile, matrices []vecloop.Matrix, slots []vecloop.Slot, first int) {
+	if dst.normals == nil && dst.tangents == nil {
+		vecloop.Skin(dst.positions, source[positions], matrices, slots)
+		return
+	}
+	vecloop.Blend(d.blended[:len(dst.positions)], matrices, slots)
+	if d.wanted[positions] {
+		vecloop.Points(dst.positions, source[positions], &d.blended)
+	}
+	if dst.normals != nil {
+		vecloop.Normals(dst.normals, source[normals], &d.blended)
+	}
+	if dst.tangents != nil {
+		vecloop.Tangents(dst.tangents, source[tangents], d.Vertices.Tangents[first:], &d.blended)
+	}
+}
+
+// moveRigidly is the second phase of dual quaternion skinning.
+func (d *deformer) moveRigidly(posed *posedTile, rigids []vecloop.Dual, slots []vecloop.Slot) {
+	vecloop.SumDuals(d.motions[:len(posed.positions)], rigids, slots)
+	if d.wanted[positions] {
+		vecloop.Move(posed.positions, &d.motions, true)
+	}
+	vecloop.Move(posed.normals, &d.motions, false)
+
+	turned := d.turned[:len(posed.tangents)]
+	for i := range turned {
+		turned[i] = Vec3(posed.tangents[i][:])
+	}
+	vecloop.Move(turned, &d.motions, false)
+	for i := range turned {
+		copy(posed.tangents[i][:], turned[i][:])
 	}
 }

@@ -14,15 +14,20 @@ func skinAVX2(dst *float32, src *float32, matrices *float32, slots *int32, count
 //go:noescape
 func blendAVX2(dst *float32, matrices *float32, slots *int32, count int, width int)
 
-// sumDualsAVX2 is sumDuals.
+// sumDualsAVX2 is SumDuals.
 //
 //go:noescape
 func sumDualsAVX2(dst *float32, duals *float32, slots *int32, count int, width int)
 
-// applyDualsAVX2 is applyDuals for whole blocks.
+// movePointsAVX2 is one case of Move, for whole blocks.
 //
 //go:noescape
-func applyDualsAVX2(matrices *float32, duals *float32, blocks int)
+func movePointsAVX2(vectors *float32, duals *float32, blocks int)
+
+// turnAVX2 is one case of Move, for whole blocks.
+//
+//go:noescape
+func turnAVX2(vectors *float32, duals *float32, blocks int)
 
 // normalsAVX2 is Normals for whole blocks. It gives up where a length needs more range than float32.
 //

@@ -35,12 +35,16 @@ func fastSumDuals(dst, duals []Dual, slots []Slot) int {
 	return len(dst)
 }
 
-func fastApplyDuals(matrices []Matrix, duals *[TileSize]Dual) int {
-	blocks := len(matrices) / blockSize
-	if !useAVX2 || blocks == 0 {
+func fastMove(vectors []mgl32.Vec3, duals *[TileSize]Dual, points bool) int {
+	blocks := len(vectors) / blockSize
+	switch {
+	case !useAVX2 || blocks == 0:
 		return 0
+	case points:
+		movePointsAVX2(&vectors[0][0], &duals[0][0][0], blocks)
+	default:
+		turnAVX2(&vectors[0][0], &duals[0][0][0], blocks)
 	}
-	applyDualsAVX2(&matrices[0][0][0], &duals[0][0][0], blocks)
 	return blocks * blockSize
 }
 

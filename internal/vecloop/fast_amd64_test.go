@@ -68,10 +68,14 @@ func (in *inputs) run(scale float32) (numbers []float32) {
 	keep(&Tile{box[0], box[1]}, scale)
 
 	var blended [TileSize]Matrix
-	BlendDual(blended[:in.count], in.matrices, in.duals, in.slots)
+	var motions [TileSize]Dual
+	Blend(blended[:in.count], in.matrices, in.slots)
+	SumDuals(motions[:in.count], in.duals, in.slots)
 	Points(out[:in.count], &in.points, &blended)
+	Move(out[:in.count], &motions, true)
 	keep(&out, scale)
 	Normals(out[:in.count], &in.points, &blended)
+	Move(out[:in.count], &motions, false)
 	keep(&out, 1)
 	var tangents [TileSize]mgl32.Vec4
 	Tangents(tangents[:in.count], &in.points, in.tangents, &blended)

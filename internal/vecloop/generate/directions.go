@@ -77,28 +77,24 @@ func tangents() {
 	})
 }
 
-// applyDuals turns a column p by the quaternion (v, w) as p + k v × (v × p + w p), with k = 2/|q|².
-func applyDuals() {
-	function("applyDualsAVX2", "func(matrices, duals *float32, blocks int)", "is applyDuals for whole blocks.")
-	matrices, duals := pointer("matrices"), pointer("duals")
+// move turns p by the quaternion (v, w) as p + k v × (v × p + w p), with k = 2/|q|².
+func move(name string, points bool) {
+	function(name, "func(vectors, duals *float32, blocks int)", "is one case of Move, for whole blocks.")
+	vectors, duals := pointer("vectors"), pointer("duals")
 	repeat("block", integer("blocks"), func() {
 		q := loadRows(duals, dualSize, 4)
 		v, w := triple(q[:3]), q[3]
 		square := v.dot(v)
 		VFMADD231PS(w, w, square)
 		k := binary(VDIVPS, broadcast(two), square)
-		for column := range 4 {
-			p := loadColumn(matrices, column)
-			p.addCross(v, v.cross(p).addTimes(p, w).times(k))
-			if column == 3 {
-				d := loadRows(duals.Offset(vec4Size), dualSize, 4)
-				p.addTimes(v.cross(triple(d[:3])).addTimes(triple(d[:3]), w).subTimes(v, d[3]), k)
-			}
-			zero := YMM()
-			VXORPS(k, k, zero)
-			storeRows(p, zero, matrices.Offset(column*vec4Size), matrixSize)
+		p := loadPacked(vectors)
+		p.addCross(v, v.cross(p).addTimes(p, w).times(k))
+		if points {
+			d := loadRows(duals.Offset(vec4Size), dualSize, 4)
+			p.addTimes(v.cross(triple(d[:3])).addTimes(triple(d[:3]), w).subTimes(v, d[3]), k)
 		}
-		advance(matrices, blockVertices*matrixSize)
+		storePacked(p, vectors)
+		advance(vectors, blockSize)
 		advance(duals, blockVertices*dualSize)
 	})
 	finish()

@@ -108,7 +108,7 @@ func blend() {
 }
 
 func sumDuals() {
-	function("sumDualsAVX2", "func(dst, duals *float32, slots *int32, count, width int)", "is sumDuals.")
+	function("sumDualsAVX2", "func(dst, duals *float32, slots *int32, count, width int)", "is SumDuals.")
 	dst, duals := pointer("dst"), pointer("duals")
 	sign := broadcast(signBit)
 	eachVertex(func(eachSlot func(func(Mem, bool))) {
