@@ -2,7 +2,6 @@ package device
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"reflect"
 	"slices"
@@ -22,16 +21,30 @@ type Args map[string]any
 // binding is a call's arguments, checked against the manifest.
 type binding struct {
 	entry   *manifest.Entry
-	buffers map[string]*Buffer
-	slices  map[string]hostSlice
+	arrays  []array
 	scalars map[string]param // with the defaults
 }
 
-// hostSlice is the memory of a caller's slice.
-type hostSlice struct {
-	data  []byte
-	widen bool // it holds float32, and the buffer holds f16
+// array is what a caller gave for one of the manifest's buffers.
+type array struct {
+	spec   *manifest.Buffer
+	buffer *Buffer // or nil for a slice
+	slice  []byte
+	input  bool
+	widen  bool // the slice holds float32, and the buffer holds f16
 }
+
+// buffer returns the device memory that is bound to a name, or nil.
+func (b *binding) buffer(name string) *Buffer {
+	for i := range b.arrays {
+		if b.arrays[i].spec.Name == name {
+			return b.arrays[i].buffer
+		}
+	}
+	return nil
+}
+
+func given(value any) bool { return value != nil && value != (*Buffer)(nil) }
 
 func checkInstances(n int) error {
 	if n < 0 || n > math.MaxInt32 {
@@ -40,52 +53,57 @@ func checkInstances(n int) error {
 	return nil
 }
 
-func (m *Module) bind(entry string, n int, args Args) (*binding, error) {
-	e, err := m.entry(entry)
-	if err != nil {
-		return nil, err
+func (m *Module) bind(entry string, n int, args Args) (b binding, err error) {
+	if b.entry, err = m.entry(entry); err != nil {
+		return b, err
 	}
 	if err := checkInstances(n); err != nil {
-		return nil, err
+		return b, err
 	}
-	args = maps.Clone(args)
-	maps.DeleteFunc(args, func(_ string, value any) bool { return value == nil || value == (*Buffer)(nil) })
-	if err := checkNames(e, args); err != nil {
-		return nil, fmt.Errorf("%s: %w", entry, err)
+	if err := checkNames(b.entry, args); err != nil {
+		return b, fmt.Errorf("%s: %w", entry, err)
 	}
 
-	b := &binding{entry: e, buffers: map[string]*Buffer{}, slices: map[string]hostSlice{}, scalars: map[string]param{}}
+	b.arrays, b.scalars = make([]array, 0, len(args)), make(map[string]param, len(m.Manifest.Scalars))
 	for _, s := range m.Manifest.Scalars {
-		value, ok := args[s.Name]
-		if !ok {
+		value := args[s.Name]
+		if !given(value) {
 			value = s.Default
 		}
 		if b.scalars[s.Name], err = m.scalar(s, value); err != nil {
-			return nil, fmt.Errorf("%s: %q: %w", entry, s.Name, err)
+			return b, fmt.Errorf("%s: %q: %w", entry, s.Name, err)
 		}
 	}
 	for i := range m.Manifest.Buffers {
 		spec := &m.Manifest.Buffers[i]
-		switch value := args[spec.Name].(type) {
-		case nil:
-		case *Buffer:
-			b.buffers[spec.Name], err = value, m.checkBuffer(spec, n, value)
-		default:
-			b.slices[spec.Name], err = checkSlice(spec, n, value, !slices.Contains(e.Inputs, spec.Name))
+		value := args[spec.Name]
+		if !given(value) {
+			continue
+		}
+		a := array{spec: spec, input: slices.Contains(b.entry.Inputs, spec.Name)}
+		if a.buffer, _ = value.(*Buffer); a.buffer != nil {
+			err = m.checkBuffer(spec, n, a.buffer)
+		} else {
+			err = a.setSlice(n, value)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %q: %w", entry, spec.Name, err)
+			return b, fmt.Errorf("%s: %q: %w", entry, spec.Name, err)
 		}
+		b.arrays = append(b.arrays, a)
 	}
 	return b, nil
 }
 
 func checkNames(e *manifest.Entry, args Args) error {
-	bound := func(name string) bool { return args[name] != nil }
-	for _, name := range slices.Sorted(maps.Keys(args)) {
-		if !slices.Contains(e.Inputs, name) && !slices.Contains(e.Outputs, name) {
-			return fmt.Errorf("unknown name %q: the inputs are %q and the outputs are %q", name, e.Inputs, e.Outputs)
+	bound := func(name string) bool { return given(args[name]) }
+	var unknown []string
+	for name, value := range args {
+		if given(value) && !slices.Contains(e.Inputs, name) && !slices.Contains(e.Outputs, name) {
+			unknown = append(unknown, name)
 		}
+	}
+	if len(unknown) > 0 {
+		return fmt.Errorf("unknown name %q: the inputs are %q and the outputs are %q", slices.Min(unknown), e.Inputs, e.Outputs)
 	}
 	for _, name := range e.Required {
 		if !bound(name) {
@@ -93,9 +111,9 @@ func checkNames(e *manifest.Entry, args Args) error {
 		}
 	}
 	for _, group := range e.Exclusive {
-		given := slices.DeleteFunc(slices.Clone(group), func(name string) bool { return !bound(name) })
-		if len(given) > 1 {
-			return fmt.Errorf("give only one of %q", given)
+		chosen := slices.DeleteFunc(slices.Clone(group), func(name string) bool { return !bound(name) })
+		if len(chosen) > 1 {
+			return fmt.Errorf("give only one of %q", chosen)
 		}
 	}
 	if len(e.Outputs) > 0 && !slices.ContainsFunc(e.Outputs, bound) {
@@ -114,18 +132,18 @@ func (m *Module) checkBuffer(spec *manifest.Buffer, n int, b *Buffer) error {
 	return b.memory.usableOn(m.code.device)
 }
 
-func checkSlice(spec *manifest.Buffer, n int, slice any, output bool) (s hostSlice, err error) {
-	size := spec.Type.Size()
+func (a *array) setSlice(n int, slice any) (err error) {
+	spec, size := a.spec, a.spec.Type.Size()
 	want := int(spec.Bytes(n)) / size
-	if kind := elementKind(slice); output && spec.Type == manifest.F16 && kind == reflect.Float32 {
-		s.widen, size = true, 4
+	if kind := elementKind(slice); !a.input && spec.Type == manifest.F16 && kind == reflect.Float32 {
+		a.widen, size = true, 4
 	} else if kind != kindOf(spec.Type) {
-		return s, fmt.Errorf("got %T, want []%s or a *Buffer", slice, kindOf(spec.Type))
+		return fmt.Errorf("got %T, want []%s or a *Buffer", slice, kindOf(spec.Type))
 	}
-	if s.data, err = bytesOf(slice); err == nil && len(s.data) != want*size {
-		return s, fmt.Errorf("the slice has %d numbers, but %s has %d", len(s.data)/size, describe(spec, n), want)
+	if a.slice, err = bytesOf(slice); err == nil && len(a.slice) != want*size {
+		return fmt.Errorf("the slice has %d numbers, but %s has %d", len(a.slice)/size, describe(spec, n), want)
 	}
-	return s, err
+	return err
 }
 
 func kindOf(t manifest.Type) reflect.Kind {

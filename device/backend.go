@@ -5,10 +5,14 @@ import "time"
 // backend is what a Device needs of the CUDA driver or the emulator. Its callers check arguments
 // and lifetimes. A stream is the driver's handle, with 0 for the default stream.
 type backend interface {
+	// enter lets this goroutine make every other call but close, until the matching leave.
+	enter() error
+	leave() error
+
 	alloc(size int) (addr uint64, err error)
 	free(addr uint64) error
 
-	// upload and download run in the stream's order, and return when the copy is complete.
+	// upload and download queue a copy. The caller keeps the slice until it has synchronised.
 	upload(stream uintptr, addr uint64, src []byte) error
 	download(stream uintptr, dst []byte, addr uint64) error
 	fill(stream uintptr, addr uint64, word uint32, words int) error
@@ -21,7 +25,7 @@ type backend interface {
 	// time calls work once for each element of times, and stores how long the stream took over it.
 	time(stream uintptr, times []time.Duration, work func() error) error
 
-	compile(text []byte) (backendProgram, error)
+	compile(text []byte) (backendProgram, error) // text may end with a zero
 	newTexture(format TextureFormat) (backendTexture, error)
 	close() error
 }

@@ -9,16 +9,18 @@ import (
 
 // Call is an entry with its arguments bound and checked, ready to be launched any number of times.
 type Call struct {
+	device   *Device
+	arrays   []array
+	scratch  []*manifest.Buffer // which the stream lends
+	n        int
 	launches []launch
-	values   map[string]param
-	buffers  map[string]*Buffer
-	scratch  map[string]int // bytes, by name
 }
 
 type launch struct {
 	kernel *Kernel
 	shape  Shape
-	params []string
+	names  []string
+	params []param // zero for scratch, whose address depends on the stream
 }
 
 // Bind prepares n instances for an entry, such as "animate", "pose" or "deform". Every buffer must
@@ -28,40 +30,45 @@ func (m *Module) Bind(entry string, n int, args Args) (*Call, error) {
 	if err != nil {
 		return nil, err
 	}
-	for name := range b.slices {
-		return nil, fmt.Errorf("%s: %q is a slice: upload it to a Buffer, or use Run", entry, name)
+	for _, a := range b.arrays {
+		if a.buffer == nil {
+			return nil, fmt.Errorf("%s: %q is a slice: upload it to a Buffer, or use Run", entry, a.spec.Name)
+		}
 	}
-	return m.plan(b.entry, n, b.buffers, b.scalars)
+	return m.plan(b, n)
 }
 
-// plan chooses the launches that apply, and finds the scratch that they need.
-func (m *Module) plan(e *manifest.Entry, n int, buffers map[string]*Buffer, scalars map[string]param) (*Call, error) {
-	c := &Call{buffers: buffers, scratch: map[string]int{}, values: map[string]param{manifest.Instances: {uint64(n), 4}}}
-	bound := func(name string) bool { return buffers[name] != nil }
-	for _, l := range e.Launches {
-		if n == 0 || len(l.When) > 0 && !slices.ContainsFunc(l.When, bound) {
+// plan chooses the launches that apply, and their parameters. Every array must have a buffer.
+func (m *Module) plan(b binding, n int) (*Call, error) {
+	c := &Call{device: m.code.device, arrays: b.arrays, n: n, launches: make([]launch, 0, len(b.entry.Launches))}
+	bound := func(name string) bool { return b.buffer(name) != nil }
+	for _, spec := range b.entry.Launches {
+		if n == 0 || len(spec.When) > 0 && !slices.ContainsFunc(spec.When, bound) {
 			continue
 		}
-		kernel, err := m.Kernel(l.Kernel)
+		kernel, err := m.Kernel(spec.Kernel)
 		if err != nil {
 			return nil, err
 		}
-		shape := Shape{Grid: Dim{X: l.Grid(n)}, Block: Dim{X: l.Block}, SharedBytes: l.SharedBytes}
-		c.launches = append(c.launches, launch{kernel, shape, l.Params})
-
-		for _, name := range l.Params {
-			switch value, isScalar := scalars[name]; {
-			case name == manifest.Instances:
+		shape := Shape{Grid: Dim{X: spec.Grid(n)}, Block: Dim{X: spec.Block}, SharedBytes: spec.SharedBytes}
+		l := launch{kernel: kernel, shape: shape, names: spec.Params, params: make([]param, len(spec.Params))}
+		for i, name := range spec.Params {
+			switch value, isScalar := b.scalars[name]; {
 			case isScalar:
-				c.values[name] = value
+				l.params[i] = value
+			case name == manifest.Instances:
+				l.params[i] = param{uint64(n), 4}
 			case bound(name):
-				c.values[name] = pointer(buffers[name].addr)
-			case slices.Contains(e.Scratch, name):
-				c.scratch[name] = int(m.Manifest.Buffer(name).Bytes(n))
+				l.params[i] = pointer(b.buffer(name).addr)
+			case slices.Contains(b.entry.Scratch, name):
+				if scratch := m.Manifest.Buffer(name); !slices.Contains(c.scratch, scratch) {
+					c.scratch = append(c.scratch, scratch)
+				}
 			default:
-				c.values[name] = pointer(0)
+				l.params[i] = pointer(0)
 			}
 		}
+		c.launches = append(c.launches, l)
 	}
 	return c, nil
 }
@@ -71,27 +78,32 @@ func (m *Module) plan(e *manifest.Entry, n int, buffers map[string]*Buffer, scal
 func (c *Call) Launch(s *Stream) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for name, b := range c.buffers {
-		if err := b.memory.usableOn(s.queue.device); err != nil {
-			return fmt.Errorf("%q: %w", name, err)
+	if err := s.queue.usableOn(c.device); err != nil {
+		return err
+	}
+	return c.device.do(func() error { return c.launch(s) })
+}
+
+// launch is for a caller that is within do, and has the stream to itself.
+func (c *Call) launch(s *Stream) error {
+	for _, a := range c.arrays {
+		if err := a.buffer.memory.usableOn(c.device); err != nil {
+			return fmt.Errorf("%q: %w", a.spec.Name, err)
 		}
 	}
-	for name, size := range c.scratch {
-		if _, err := s.scratchFor(name, size); err != nil {
+	for _, spec := range c.scratch {
+		if _, err := s.scratchFor(spec.Name, int(spec.Bytes(c.n))); err != nil {
 			return err
 		}
 	}
-	params := make([]param, 0, 32)
 	for _, l := range c.launches {
-		params = params[:0]
-		for _, name := range l.params {
-			value, ok := c.values[name]
-			if !ok {
-				value = pointer(s.scratch[name].addr)
+		s.params = append(s.params[:0], l.params...)
+		for i, p := range s.params {
+			if p.size == 0 {
+				s.params[i] = pointer(s.scratch[l.names[i]].addr)
 			}
-			params = append(params, value)
 		}
-		if err := l.kernel.launch(s, l.shape, params); err != nil {
+		if err := l.kernel.launch(s, l.shape, s.params); err != nil {
 			return err
 		}
 	}

@@ -1,7 +1,9 @@
 package device
 
 import (
+	"bytes"
 	"fmt"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -71,11 +73,12 @@ func (e *driverError) Is(target error) bool {
 		target == errNotFound && e.code == codeNotFound
 }
 
-// cString copies text and ends it with a zero.
-func cString[T string | []byte](text T) *byte {
-	terminated := make([]byte, len(text)+1)
-	copy(terminated, text)
-	return &terminated[0]
+// cString returns text with a zero at its end, which takes a copy unless it has one.
+func cString(text []byte) *byte {
+	if !bytes.HasSuffix(text, []byte{0}) {
+		text = append(slices.Clip(text), 0)
+	}
+	return &text[0]
 }
 
 func goString(text *byte) string {

@@ -46,6 +46,8 @@ func (e *emulator) fill(_ uintptr, addr uint64, word uint32, words int) error {
 	return e.machine.Write(addr, bytes.Repeat(binary.LittleEndian.AppendUint32(nil, word), words))
 }
 
+func (*emulator) enter() error                { return nil }
+func (*emulator) leave() error                { return nil }
 func (*emulator) newStream() (uintptr, error) { return 0, nil }
 func (*emulator) closeStream(uintptr) error   { return nil }
 func (*emulator) synchronize(uintptr) error   { return nil }

@@ -1,6 +1,7 @@
 package device
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 
@@ -26,7 +27,7 @@ type emulatedProgram struct {
 }
 
 func (e *emulator) compile(text []byte) (backendProgram, error) {
-	parsed, err := ptx.Parse(text)
+	parsed, err := ptx.Parse(bytes.TrimSuffix(text, []byte{0}))
 	if err != nil {
 		return nil, err
 	}

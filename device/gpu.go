@@ -17,7 +17,7 @@ const (
 
 // gpu is the backend on the CUDA driver.
 type gpu struct {
-	driver  *driver
+	*driver
 	device  int32
 	context uintptr
 }
@@ -52,34 +52,36 @@ func (g *gpu) describe() (info Info, err error) {
 		attributeMinor:           &info.Minor,
 	} {
 		var value int32
-		if err := g.driver.call("cuDeviceGetAttribute", uintptr(unsafe.Pointer(&value)), attribute, uintptr(g.device)); err != nil {
+		if err := g.call("cuDeviceGetAttribute", uintptr(unsafe.Pointer(&value)), attribute, uintptr(g.device)); err != nil {
 			return Info{}, err
 		}
 		*field = int(value)
 	}
 	var name [256]byte
-	err = g.driver.call("cuDeviceGetName", uintptr(unsafe.Pointer(&name)), uintptr(len(name)-1), uintptr(g.device))
+	err = g.call("cuDeviceGetName", uintptr(unsafe.Pointer(&name)), uintptr(len(name)-1), uintptr(g.device))
 	info.Name = goString(&name[0])
 	return info, err
 }
 
-// call makes a driver call in the GPU's context. A context is current on a thread, so the goroutine
-// stays on one meanwhile, and leaves it as it was found for any other CUDA code in the process.
-//
-//go:uintptrescapes
-func (g *gpu) call(symbol string, args ...uintptr) error {
+// enter makes the GPU's context current. That is a thread's state, so the goroutine stays on its
+// thread until leave, which restores it for any other CUDA code in the process.
+func (g *gpu) enter() error {
 	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	if err := g.driver.call("cuCtxPushCurrent_v2", g.context); err != nil {
-		return err
+	err := g.call("cuCtxPushCurrent_v2", g.context)
+	if err != nil {
+		runtime.UnlockOSThread()
 	}
-	err := g.driver.call(symbol, args...)
+	return err
+}
+
+func (g *gpu) leave() error {
+	defer runtime.UnlockOSThread()
 	var popped uintptr
-	return cmp.Or(err, g.driver.call("cuCtxPopCurrent_v2", uintptr(unsafe.Pointer(&popped))))
+	return g.call("cuCtxPopCurrent_v2", uintptr(unsafe.Pointer(&popped)))
 }
 
 func (g *gpu) close() error {
-	return g.driver.call("cuDevicePrimaryCtxRelease_v2", uintptr(g.device))
+	return g.call("cuDevicePrimaryCtxRelease_v2", uintptr(g.device))
 }
 
 func (g *gpu) alloc(size int) (addr uint64, err error) {
@@ -90,19 +92,11 @@ func (g *gpu) alloc(size int) (addr uint64, err error) {
 func (g *gpu) free(addr uint64) error { return g.call("cuMemFree_v2", uintptr(addr)) }
 
 func (g *gpu) upload(stream uintptr, addr uint64, src []byte) error {
-	defer runtime.KeepAlive(src)
-	if err := g.call("cuMemcpyHtoDAsync_v2", uintptr(addr), uintptr(unsafe.Pointer(&src[0])), uintptr(len(src)), stream); err != nil {
-		return err
-	}
-	return g.synchronize(stream)
+	return g.call("cuMemcpyHtoDAsync_v2", uintptr(addr), uintptr(unsafe.Pointer(&src[0])), uintptr(len(src)), stream)
 }
 
 func (g *gpu) download(stream uintptr, dst []byte, addr uint64) error {
-	defer runtime.KeepAlive(dst)
-	if err := g.call("cuMemcpyDtoHAsync_v2", uintptr(unsafe.Pointer(&dst[0])), uintptr(addr), uintptr(len(dst)), stream); err != nil {
-		return err
-	}
-	return g.synchronize(stream)
+	return g.call("cuMemcpyDtoHAsync_v2", uintptr(unsafe.Pointer(&dst[0])), uintptr(addr), uintptr(len(dst)), stream)
 }
 
 func (g *gpu) fill(stream uintptr, addr uint64, word uint32, words int) error {

@@ -56,7 +56,7 @@ func (p *gpuProgram) close() error { return p.gpu.call("cuModuleUnload", p.modul
 
 func (p *gpuProgram) global(name string) (addr uint64, size int, err error) {
 	err = p.gpu.call("cuModuleGetGlobal_v2", uintptr(unsafe.Pointer(&addr)), uintptr(unsafe.Pointer(&size)),
-		p.module, uintptr(unsafe.Pointer(cString(name))))
+		p.module, uintptr(unsafe.Pointer(cString([]byte(name)))))
 	return addr, size, err
 }
 
@@ -64,14 +64,20 @@ type gpuKernel struct {
 	gpu      *gpu
 	function uintptr
 
-	mu          sync.Mutex
-	sharedLimit int // the dynamic shared memory that a launch may ask for
+	mu          sync.Mutex // held during a launch
+	sharedLimit int        // the dynamic shared memory that a launch may ask for
+
+	// The driver reads a launch's parameters through extras, which points to the other two. They are
+	// on the heap with the kernel, where Go does not move them.
+	extras     [5]uintptr
+	params     []byte
+	paramsSize int
 }
 
 func (p *gpuProgram) kernel(name string) (backendKernel, KernelInfo, error) {
 	k := &gpuKernel{gpu: p.gpu}
 	var info KernelInfo
-	if err := p.gpu.call("cuModuleGetFunction", uintptr(unsafe.Pointer(&k.function)), p.module, uintptr(unsafe.Pointer(cString(name)))); err != nil {
+	if err := p.gpu.call("cuModuleGetFunction", uintptr(unsafe.Pointer(&k.function)), p.module, uintptr(unsafe.Pointer(cString([]byte(name))))); err != nil {
 		return nil, info, err
 	}
 	for attribute, field := range map[uintptr]*int{
@@ -89,54 +95,42 @@ func (p *gpuProgram) kernel(name string) (backendKernel, KernelInfo, error) {
 	return k, info, nil
 }
 
-// allowShared opts in to more shared memory than the 48 KiB that every kernel may have.
-func (k *gpuKernel) allowShared(bytes int) error {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if bytes <= k.sharedLimit {
-		return nil
-	}
-	if err := k.gpu.call("cuFuncSetAttribute", k.function, functionDynamicSharedLimit, uintptr(bytes)); err != nil {
-		return fmt.Errorf("this GPU cannot give a block %d bytes of shared memory: %w", bytes, err)
-	}
-	k.sharedLimit = bytes
-	return nil
-}
-
 // launch passes the parameters as one block, whose size the driver knows, and not as a list of
 // pointers, which it would read past the end of if the caller gave too few.
 func (k *gpuKernel) launch(stream uintptr, s Shape, values []param) error {
-	if err := k.allowShared(s.SharedBytes); err != nil {
-		return err
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if s.SharedBytes > k.sharedLimit { // a kernel must opt in to more than 48 KiB
+		if err := k.gpu.call("cuFuncSetAttribute", k.function, functionDynamicSharedLimit, uintptr(s.SharedBytes)); err != nil {
+			return fmt.Errorf("this GPU cannot give a block %d bytes of shared memory: %w", s.SharedBytes, err)
+		}
+		k.sharedLimit = s.SharedBytes
 	}
-	params := pack(values)
-	extra := &struct {
-		list [5]uintptr
-		size int
-	}{size: len(params)}
-	var pinner runtime.Pinner
-	defer pinner.Unpin()
-	if len(params) > 0 {
-		pinner.Pin(extra)
-		pinner.Pin(&params[0])
-		extra.list = [...]uintptr{
-			launchParams, uintptr(unsafe.Pointer(&params[0])),
-			launchParamsSize, uintptr(unsafe.Pointer(&extra.size)),
+	k.params = pack(k.params, values)
+	k.paramsSize, k.extras[0] = len(k.params), launchEnd
+	if len(k.params) > 0 {
+		k.extras = [...]uintptr{
+			launchParams, uintptr(unsafe.Pointer(&k.params[0])),
+			launchParamsSize, uintptr(unsafe.Pointer(&k.paramsSize)),
 			launchEnd,
 		}
 	}
 	return k.gpu.call("cuLaunchKernel", k.function,
 		uintptr(s.Grid.X), uintptr(s.Grid.Y), uintptr(s.Grid.Z),
 		uintptr(s.Block.X), uintptr(s.Block.Y), uintptr(s.Block.Z),
-		uintptr(s.SharedBytes), stream, 0, uintptr(unsafe.Pointer(&extra.list)))
+		uintptr(s.SharedBytes), stream, 0, uintptr(unsafe.Pointer(&k.extras)))
 }
 
-// pack lays parameters out as a kernel sees them: in order, each aligned to its size.
-func pack(values []param) []byte {
-	block, end := make([]byte, 8*len(values)), 0
+// pack lays parameters out as a kernel sees them: in order, each aligned to its size. It reuses
+// block if that is large enough.
+func pack(block []byte, values []param) []byte {
+	if cap(block) < 8*len(values) {
+		block = make([]byte, 8*len(values))
+	}
+	end := 0
 	for _, v := range values {
 		start := (end + v.size - 1) &^ (v.size - 1)
-		binary.LittleEndian.PutUint64(block[start:], v.bits)
+		binary.LittleEndian.PutUint64(block[start:start+8], v.bits)
 		end = start + v.size
 	}
 	return block[:end]

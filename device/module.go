@@ -36,7 +36,7 @@ func (d *Device) LoadFile(path string) (*Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := d.Load(text)
+	m, err := d.Load(append(text, 0)) // the driver needs the zero, and this spares a copy
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -116,9 +116,13 @@ func (k *Kernel) Launch(s *Stream, shape Shape, args ...any) error {
 		}
 		params[i] = p
 	}
-	return k.launch(s, shape, params)
+	if err := s.queue.usableOn(k.code.device); err != nil {
+		return err
+	}
+	return k.code.device.do(func() error { return k.launch(s, shape, params) })
 }
 
+// launch is for a caller that is within do, and has checked the stream.
 func (k *Kernel) launch(s *Stream, shape Shape, params []param) error {
 	for _, d := range []*Dim{&shape.Grid, &shape.Block} {
 		if min(d.X, d.Y, d.Z, shape.SharedBytes) < 0 || max(d.X, d.Y, d.Z, shape.SharedBytes) > math.MaxInt32 {
@@ -126,10 +130,11 @@ func (k *Kernel) launch(s *Stream, shape Shape, params []param) error {
 		}
 		d.Y, d.Z = max(d.Y, 1), max(d.Z, 1)
 	}
-	if err := s.queue.usableOn(k.code.device); err != nil || shape.Grid.X == 0 {
-		return err
+	err := k.code.usableOn(s.queue.device)
+	if err == nil && shape.Grid.X > 0 {
+		err = k.backend.launch(s.handle, shape, params)
 	}
-	if err := k.code.do(func() error { return k.backend.launch(s.handle, shape, params) }); err != nil {
+	if err != nil {
 		return fmt.Errorf("kernel %q: %w", k.name, err)
 	}
 	return nil

@@ -1,10 +1,12 @@
 package device
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 
 	"github.com/x448/float16"
@@ -29,7 +31,7 @@ func (m *Module) Run(entry string, n int, args Args) error {
 		return err
 	}
 	defer d.returnStream(s)
-	if err := (&batch{m, b, s}).run(n); err != nil {
+	if err := d.do(func() error { return (&batch{m, b, s}).run(n) }); err != nil {
 		return fmt.Errorf("%s: %w", entry, err)
 	}
 	return nil
@@ -64,7 +66,7 @@ func (d *Device) returnStream(s *Stream) {
 // batch is one Run, on a stream that nothing else is using.
 type batch struct {
 	module *Module
-	*binding
+	binding
 	stream *Stream
 }
 
@@ -91,82 +93,100 @@ func (b *batch) run(n int) error {
 // multiple of for the caller's device buffers to stay aligned.
 func (b *batch) chunkSize() (step, chunk int) {
 	step, held := 1, 1
-	for i := range b.module.Manifest.Buffers {
-		spec := &b.module.Manifest.Buffers[i]
-		_, staged := b.slices[spec.Name]
+	for _, a := range b.arrays {
 		switch {
-		case spec.Shared:
-		case b.buffers[spec.Name] != nil:
-			for spec.Bytes(step)%int64(spec.Align) != 0 {
+		case a.spec.Shared:
+		case a.buffer == nil:
+			held += int(a.spec.Bytes(1))
+		default:
+			for a.spec.Bytes(step)%int64(a.spec.Align) != 0 {
 				step *= 2
 			}
-		case staged || slices.Contains(b.entry.Scratch, spec.Name):
-			held += int(spec.Bytes(1))
 		}
+	}
+	for _, name := range b.entry.Scratch {
+		held += int(b.module.Manifest.Buffer(name).Bytes(1))
 	}
 	return step, max(chunkBytes/held/step, 1) * step
 }
 
-// span returns where some instances lie in a buffer, in bytes.
-func (b *batch) span(name string, first, count int) (start, end int) {
-	spec := b.module.Manifest.Buffer(name)
-	if !spec.Shared {
-		start = int(spec.Bytes(first))
-	}
-	return start, start + int(spec.Bytes(count))
-}
-
+// runChunk queues a chunk's uploads, launches and downloads, and then waits once for them all.
 func (b *batch) runChunk(first, count int) error {
-	buffers := make(map[string]*Buffer, len(b.buffers)+len(b.slices))
-	for name, whole := range b.buffers {
-		buffers[name] = whole.Slice(b.span(name, first, count))
-	}
-	for name, slice := range b.slices {
-		start, end := b.span(name, first, count)
-		staging, err := b.stream.scratchFor(name, end-start)
-		if err != nil {
+	chunk := b.binding
+	chunk.arrays = slices.Clone(b.arrays)
+	for i := range chunk.arrays {
+		if err := chunk.arrays[i].narrow(first, count, b.stream); err != nil {
 			return err
 		}
-		buffers[name] = staging
-		if slices.Contains(b.entry.Inputs, name) {
-			if err := b.stream.Upload(staging, slice.data[start:end]); err != nil {
-				return err
-			}
-		}
 	}
-
-	call, err := b.module.plan(b.entry, count, buffers, b.scalars)
+	call, err := b.module.plan(chunk, count)
 	if err != nil {
 		return err
 	}
-	if err := call.Launch(b.stream); err != nil {
+	// Even after an error, no copy may outlast the caller's slices.
+	defer runtime.KeepAlive(chunk.arrays)
+	if err := cmp.Or(b.queue(call), call.device.backend.synchronize(b.stream.handle)); err != nil {
 		return err
 	}
-	for name, slice := range b.slices {
-		if slices.Contains(b.entry.Outputs, name) {
-			start, end := b.span(name, first, count)
-			if err := b.download(slice, start, end, buffers[name]); err != nil {
-				return fmt.Errorf("%q: %w", name, err)
-			}
+	for _, a := range chunk.arrays {
+		if a.widen {
+			widen(a.slice)
 		}
 	}
-	return b.stream.Synchronize()
+	return nil
 }
 
-// download fills the part of a slice that matches a span of its buffer.
-func (b *batch) download(slice hostSlice, start, end int, src *Buffer) error {
-	if !slice.widen {
-		return b.stream.Download(slice.data[start:end], src)
+// narrow cuts an array down to some of its instances. A slice gets device memory from the stream.
+func (a *array) narrow(first, count int, s *Stream) (err error) {
+	start, size := 0, int(a.spec.Bytes(count))
+	if !a.spec.Shared {
+		start = int(a.spec.Bytes(first))
 	}
-	// The halves land in the second half of their place, where widening never overtakes them.
-	wide := slice.data[2*start : 2*end]
-	halves := wide[end-start:]
-	if err := b.stream.Download(halves, src); err != nil {
+	switch {
+	case a.buffer != nil:
+		a.buffer = a.buffer.Slice(start, start+size)
+		return nil
+	case a.widen:
+		a.slice = a.slice[2*start:][:2*size]
+	default:
+		a.slice = a.slice[start:][:size]
+	}
+	a.buffer, err = s.scratchFor(a.spec.Name, size)
+	return err
+}
+
+func (b *batch) queue(call *Call) error {
+	backend, stream := call.device.backend, b.stream.handle
+	for _, a := range call.arrays {
+		if a.slice == nil || !a.input {
+			continue
+		}
+		if err := backend.upload(stream, a.buffer.addr, a.slice); err != nil {
+			return fmt.Errorf("%q: %w", a.spec.Name, err)
+		}
+	}
+	if err := call.launch(b.stream); err != nil {
 		return err
 	}
-	for i := 0; i < len(halves); i += 2 {
-		value := float16.Frombits(binary.LittleEndian.Uint16(halves[i:])).Float32()
-		binary.LittleEndian.PutUint32(wide[2*i:], math.Float32bits(value))
+	for _, a := range call.arrays {
+		if a.slice == nil || !slices.Contains(b.entry.Outputs, a.spec.Name) {
+			continue
+		}
+		if a.widen {
+			a.slice = a.slice[len(a.slice)/2:]
+		}
+		if err := backend.download(stream, a.slice, a.buffer.addr); err != nil {
+			return fmt.Errorf("%q: %w", a.spec.Name, err)
+		}
 	}
 	return nil
+}
+
+// widen fills data with float32s from the f16s in its second half, which it never overtakes.
+func widen(data []byte) {
+	halves := data[len(data)/2:]
+	for i := 0; i < len(halves); i += 2 {
+		value := float16.Frombits(binary.LittleEndian.Uint16(halves[i:])).Float32()
+		binary.LittleEndian.PutUint32(data[2*i:], math.Float32bits(value))
+	}
 }

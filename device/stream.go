@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/bits"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -20,6 +21,7 @@ type Stream struct {
 	// mu keeps one call's launches together, since all calls on the stream share its scratch.
 	mu      sync.Mutex
 	scratch map[string]*Buffer
+	params  []param // of the launch in progress
 }
 
 // Stream returns the default stream. Its work waits for that of the streams from NewStream, and
@@ -71,7 +73,11 @@ func (s *Stream) copy(b *Buffer, slice any, transfer func(backend, []byte) error
 	if err := b.memory.usableOn(s.queue.device); err != nil || len(data) == 0 {
 		return err
 	}
-	return s.queue.do(func() error { return transfer(s.queue.device.backend, data) })
+	defer runtime.KeepAlive(data)
+	return s.queue.do(func() error {
+		backend := s.queue.device.backend
+		return cmp.Or(transfer(backend, data), backend.synchronize(s.handle))
+	})
 }
 
 // Fill queues the setting of every 32-bit word of dst.

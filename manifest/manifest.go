@@ -5,10 +5,7 @@
 // applies, in order, on one stream.
 package manifest
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // Version is the format version that this package writes.
 const Version = 1
@@ -204,22 +201,24 @@ func (b *Buffer) Bytes(n int) int64 {
 
 // Buffer returns the buffer of that name, or nil.
 func (m *Manifest) Buffer(name string) *Buffer {
-	return find(m.Buffers, func(b Buffer) bool { return b.Name == name })
+	return find(m.Buffers, func(b *Buffer) bool { return b.Name == name })
 }
 
 // Scalar returns the scalar of that name, or nil.
 func (m *Manifest) Scalar(name string) *Scalar {
-	return find(m.Scalars, func(s Scalar) bool { return s.Name == name })
+	return find(m.Scalars, func(s *Scalar) bool { return s.Name == name })
 }
 
 // Entry returns the entry of that name, or nil.
 func (m *Manifest) Entry(name string) *Entry {
-	return find(m.Entries, func(e Entry) bool { return e.Name == name })
+	return find(m.Entries, func(e *Entry) bool { return e.Name == name })
 }
 
-func find[T any](list []T, match func(T) bool) *T {
-	if i := slices.IndexFunc(list, match); i >= 0 {
-		return &list[i]
+func find[T any](list []T, match func(*T) bool) *T {
+	for i := range list {
+		if match(&list[i]) {
+			return &list[i]
+		}
 	}
 	return nil
 }

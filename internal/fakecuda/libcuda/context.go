@@ -135,7 +135,4 @@ func cuCtxGetCurrent(context *C.CUcontext) C.CUresult {
 //export cuCtxGetDevice
 func cuCtxGetDevice(device *C.CUdevice) C.CUresult { return inContext(answer(device, 0)) }
 
-//export cuCtxSynchronize
-func cuCtxSynchronize() C.CUresult { return inContext(nothing) }
-
 func nothing() C.CUresult { return success }

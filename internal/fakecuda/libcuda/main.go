@@ -4,7 +4,8 @@
 // hosts make, and runs kernels on the emulator as soon as they are launched.
 //
 // It is stricter than the driver: releasing the context fails while anything made in it is left,
-// and a kernel's every fault is an error. It explains each failure on standard error.
+// a kernel's every fault is an error, and a queued download lands only when it is waited for. It
+// explains each failure on standard error.
 //
 // FAKECUDA_DEVICES=0 hides the GPU, FAKECUDA_POOLS=0 takes away its memory pools, and
 // FAKECUDA_MEMORY limits its memory to so many bytes.

@@ -7,6 +7,7 @@ import "C"
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"math"
 	"unsafe"
@@ -75,10 +76,7 @@ func cuMemAllocFromPoolAsync(addr *C.CUdeviceptr, size C.size_t, from C.CUmemory
 
 //export cuMemFreeAsync
 func cuMemFreeAsync(addr C.CUdeviceptr, queue C.CUstream) C.CUresult {
-	if result := cuStreamSynchronize(queue); result != success {
-		return result
-	}
-	return cuMemFree_v2(addr)
+	return cmp.Or(onStream(queue, nothing), cuMemFree_v2(addr))
 }
 
 //export cuMemcpyHtoDAsync_v2
@@ -91,7 +89,9 @@ func cuMemcpyHtoDAsync_v2(dst C.CUdeviceptr, src C.ConstBytes, size C.size_t, qu
 //export cuMemcpyDtoHAsync_v2
 func cuMemcpyDtoHAsync_v2(dst unsafe.Pointer, src C.CUdeviceptr, size C.size_t, queue C.CUstream) C.CUresult {
 	return onStream(queue, func() C.CUresult {
-		return status(C.CUDA_ERROR_INVALID_VALUE, machine.Read(uint64(src), unsafe.Slice((*byte)(dst), size)))
+		data := make([]byte, size)
+		downloads[queue] = append(downloads[queue], download{dst, data})
+		return status(C.CUDA_ERROR_INVALID_VALUE, machine.Read(uint64(src), data))
 	})
 }
 
@@ -102,7 +102,7 @@ func cuMemcpyHtoD_v2(dst C.CUdeviceptr, src C.ConstBytes, size C.size_t) C.CUres
 
 //export cuMemcpyDtoH_v2
 func cuMemcpyDtoH_v2(dst unsafe.Pointer, src C.CUdeviceptr, size C.size_t) C.CUresult {
-	return cuMemcpyDtoHAsync_v2(dst, src, size, nil)
+	return cmp.Or(cuMemcpyDtoHAsync_v2(dst, src, size, nil), cuStreamSynchronize(nil))
 }
 
 //export cuMemsetD32Async

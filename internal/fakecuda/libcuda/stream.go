@@ -5,11 +5,30 @@ package main
 // #include "types.h"
 import "C"
 
-import "time"
+import (
+	"time"
+	"unsafe"
+)
 
 type stream struct{}
 
 type event struct{ recorded time.Time }
+
+// download is a copy to the host that has been queued. As on a GPU, it may land as late as the
+// stream's next synchronisation, and here it always does.
+type download struct {
+	to   unsafe.Pointer
+	data []byte
+}
+
+var downloads = map[C.CUstream][]download{}
+
+func land(queue C.CUstream) {
+	for _, d := range downloads[queue] {
+		copy(unsafe.Slice((*byte)(d.to), len(d.data)), d.data)
+	}
+	delete(downloads, queue)
+}
 
 // onStream runs a call that queues work on a stream, which may be the default one.
 func onStream(handle C.CUstream, call func() C.CUresult) C.CUresult {
@@ -30,7 +49,22 @@ func cuStreamCreate(handle *C.CUstream, flags C.uint) C.CUresult {
 func cuStreamDestroy_v2(handle C.CUstream) C.CUresult { return destroy[stream](handle, nil) }
 
 //export cuStreamSynchronize
-func cuStreamSynchronize(handle C.CUstream) C.CUresult { return onStream(handle, nothing) }
+func cuStreamSynchronize(handle C.CUstream) C.CUresult {
+	return onStream(handle, func() C.CUresult {
+		land(handle)
+		return success
+	})
+}
+
+//export cuCtxSynchronize
+func cuCtxSynchronize() C.CUresult {
+	return inContext(func() C.CUresult {
+		for queue := range downloads {
+			land(queue)
+		}
+		return success
+	})
+}
 
 //export cuEventCreate
 func cuEventCreate(handle *C.CUevent, flags C.uint) C.CUresult {
