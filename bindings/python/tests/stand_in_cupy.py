@@ -1,4 +1,4 @@
-"""As much of CuPy as the package uses, so that its device path is tested without a GPU."""
+"""As much of CuPy as the package and its benchmark use, so that they are tested without a GPU."""
 
 import contextlib
 import ctypes
@@ -15,7 +15,7 @@ _program = _driver.Program(b".version 7.5\n.target sm_80\n.address_size 64\n", 0
 
 
 def _free(address: ctypes.c_uint64) -> None:
-    with _program.current():
+    with _program.context:
         _driver.call("cuMemFree_v2", address)
 
 
@@ -39,14 +39,14 @@ class ndarray:
     def get(self) -> NDArray[Any]:
         host = np.empty(self.shape, self.dtype)
         if host.size:
-            with _program.current():
+            with _program.context:
                 _driver.download(host.ctypes.data, self.data.ptr, host.nbytes)
         return host
 
 
 def empty(shape: tuple[int, ...], dtype: Any) -> ndarray:
     layout, address = np.empty(shape, dtype), ctypes.c_uint64()
-    with _program.current():
+    with _program.context:
         size = ctypes.c_size_t(max(layout.nbytes, 1))
         _driver.call("cuMemAlloc_v2", ctypes.byref(address), size)
     array = ndarray(layout, address.value)
@@ -57,12 +57,16 @@ def empty(shape: tuple[int, ...], dtype: Any) -> ndarray:
 def asarray(values: NDArray[Any]) -> ndarray:
     array, host = empty(values.shape, values.dtype), np.ascontiguousarray(values)
     if host.size:
-        with _program.current():
+        with _program.context:
             _driver.upload(array.data.ptr, host.ctypes.data, host.nbytes)
     return array
 
 
+def get_default_memory_pool() -> Any:
+    return SimpleNamespace(free_all_blocks=lambda: None)
+
+
 cuda = SimpleNamespace(
-    get_current_stream=lambda device: SimpleNamespace(ptr=0),
+    get_current_stream=lambda device=0: SimpleNamespace(ptr=0, synchronize=lambda: None),
     runtime=SimpleNamespace(getDevice=lambda: 0),
 )

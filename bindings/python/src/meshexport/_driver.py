@@ -3,13 +3,11 @@
 ctypes passes a Python int as a C int, so anything wider is wrapped at the call.
 """
 
-import contextlib
 import ctypes
 import functools
 import sys
 import threading
 import weakref
-from collections.abc import Iterator
 from ctypes import byref, c_char_p, c_int, c_size_t, c_uint64, c_void_p
 from typing import Any
 
@@ -57,18 +55,32 @@ def current_device() -> int:
     return device.value
 
 
+class Context:
+    """A GPU's primary context, which array libraries use too. `with` makes it current."""
+
+    def __init__(self, device: c_int) -> None:
+        self.handle = c_void_p()
+        self._popped = byref(c_void_p())
+        call("cuDevicePrimaryCtxRetain", byref(self.handle), device)
+
+    def __enter__(self) -> None:
+        call("cuCtxPushCurrent_v2", self.handle)
+
+    def __exit__(self, *exception: object) -> None:
+        call("cuCtxPopCurrent_v2", self._popped)
+
+
 class Program:
-    """A module in one GPU's primary context, which is the one that array libraries use."""
+    """A module on one GPU."""
 
     def __init__(self, text: bytes, ordinal: int) -> None:
         self._device = c_int()
         self._module = c_void_p()
         self._staging = c_uint64()
         self._staging_size = 0
-        self._staging_lock = threading.Lock()
-        self.context = c_void_p()
+        self.staging_lock = threading.Lock()
         call("cuDeviceGet", byref(self._device), ordinal)
-        call("cuDevicePrimaryCtxRetain", byref(self.context), self._device)
+        self.context = Context(self._device)
         try:
             self._compile(text)
         except CudaError:
@@ -79,25 +91,16 @@ class Program:
         log = ctypes.create_string_buffer(4096)
         options = (c_int * 2)(_JIT_ERROR_LOG, _JIT_ERROR_LOG_SIZE)
         values = (c_void_p * 2)(ctypes.addressof(log), len(log) - 1)
-        with self.current():
+        with self.context:
             code = library().cuModuleLoadDataEx(byref(self._module), text, 2, options, values)
         if code:
             words = log.value.decode(errors="replace").split()
             raise failure(library(), " ".join(["loading the module", *words]), code)
 
-    @contextlib.contextmanager
-    def current(self) -> Iterator[None]:
-        """Make the context current on this thread, and then restore the one that was."""
-        call("cuCtxPushCurrent_v2", self.context)
-        try:
-            yield
-        finally:
-            call("cuCtxPopCurrent_v2", byref(c_void_p()))
-
     def kernel(self, name: str, shared_bytes: int) -> c_void_p:
         """Look up a kernel, and let it have this much dynamic shared memory."""
         function, limit = c_void_p(), c_int()
-        with self.current():
+        with self.context:
             call("cuModuleGetFunction", byref(function), self._module, name.encode())
             call("cuFuncGetAttribute", byref(limit), _DYNAMIC_SHARED_LIMIT, function)
             if shared_bytes > limit.value:
@@ -106,19 +109,17 @@ class Program:
 
     def read_global(self, name: str, host: int, size: int) -> None:
         address = c_uint64()
-        with self.current():
+        with self.context:
             call("cuModuleGetGlobal_v2", byref(address), None, self._module, name.encode())
             download(host, address.value, size)
 
-    @contextlib.contextmanager
-    def staging(self, size: int) -> Iterator[int]:
-        """Lend device memory, which is kept for the next borrower."""
-        with self._staging_lock, self.current():
-            if size > self._staging_size:
-                self._free_staging()
-                call("cuMemAlloc_v2", byref(self._staging), c_size_t(size))
-                self._staging_size = size
-            yield self._staging.value
+    def staging(self, size: int) -> int:
+        """Return device memory for a caller that holds `staging_lock` and is in the context."""
+        if size > self._staging_size:
+            self._free_staging()
+            call("cuMemAlloc_v2", byref(self._staging), c_size_t(size))
+            self._staging_size = size
+        return self._staging.value
 
     def _free_staging(self) -> None:
         if self._staging_size:
@@ -127,7 +128,7 @@ class Program:
 
     def unload(self) -> None:
         try:
-            with self._staging_lock, self.current():
+            with self.staging_lock, self.context:
                 call("cuCtxSynchronize")
                 self._free_staging()
                 call("cuModuleUnload", self._module)

@@ -38,7 +38,11 @@ def parse(text: bytes) -> dict[str, Any]:
 
 def _kernels(text: bytes) -> dict[str, int]:
     """Return each kernel's count of parameters. The driver reads that many, whatever it gets."""
-    code = re.sub(rb"/(?:/.*|\*(?s:.*?)(?:\*/|\Z))", b" ", text)
+    # Data comes first and is nearly all of a large module, so the patterns start after it.
+    first = max(text.find(b".entry"), 0)
+    if (comment := text.find(b"/*", 0, first)) >= 0:
+        first = comment
+    code = re.sub(rb"/(?:/.*|\*(?s:.*?)(?:\*/|\Z))", b" ", text[text.rfind(b"\n", 0, first) + 1 :])
     found = re.findall(rb"\.entry\s+([\w$]+)\s*(\([^()]*\))?", code)
     return {name.decode(): params.count(b".param") for name, params in found}
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from . import _driver
 from ._library import Library, dtype_name, not_contiguous
 from ._manifest import Buffer
-from ._plan import Plan, aligned
+from ._plan import Plan
 
 CHUNK_BYTES = 256 << 20  # bounds the device memory that a call holds
 
@@ -26,22 +26,20 @@ class NumPy(Library):
     ) -> Sequence[Any]:
         if out is None:
             out = [np.empty(buffer.shape(n), buffer.dtype) for buffer in plan.outputs]
-        reads = list(zip(plan.inputs, inputs, strict=True))
-        writes = list(zip(plan.outputs, out, strict=True))
-        for buffer, array in reads + writes:
-            buffer.check(n, array.shape, dtype_name(array.dtype))
-            if not array.flags.c_contiguous:
-                raise not_contiguous(buffer, "numpy.ascontiguousarray")
-        for buffer, array in writes:
-            if not array.flags.writeable:
-                raise ValueError(f"the array for {buffer.name} is read-only")
+        else:
+            for buffer, array in zip(plan.outputs, out, strict=True):
+                _check(buffer, n, array)
+                if not array.flags.writeable:
+                    raise ValueError(f"the array for {buffer.name} is read-only")
+        for i, array in enumerate(inputs):
+            _check(plan.inputs[i], n, array)
 
-        held = plan.batch(256).scratch_size // 256 + sum(b.bytes for b, _ in reads + writes)
-        first, chunk = 0, max(CHUNK_BYTES // held, 1)
+        hosts = [array.ctypes.data for array in (*inputs, *out)]
+        first, chunk = 0, max(CHUNK_BYTES // plan.instance_bytes, 1)
         while first < n:
             count = min(chunk, n - first)
             try:
-                self._run_chunk(plan, first, count, scalars, reads, writes)
+                self._run_chunk(plan, first, count, scalars, hosts)
                 first += count
             except _driver.CudaError as error:
                 if error.code != _driver.OUT_OF_MEMORY or count == 1:
@@ -50,26 +48,26 @@ class NumPy(Library):
         return out
 
     def _run_chunk(
-        self,
-        plan: Plan,
-        first: int,
-        count: int,
-        scalars: list[Any],
-        reads: list[tuple[Buffer, NDArray[Any]]],
-        writes: list[tuple[Buffer, NDArray[Any]]],
+        self, plan: Plan, first: int, count: int, scalars: list[Any], hosts: list[int]
     ) -> None:
-        spans, end = [], 0  # each array's host address, offset on the device, and size
-        for buffer, array in reads + writes:
-            skipped = 0 if buffer.shared else buffer.size(first)
-            spans.append((array.ctypes.data + skipped, end, buffer.size(count)))
-            end += aligned(buffer.size(count))
-
-        batch = plan.batch(count)
+        if first:
+            hosts = [
+                host if buffer.shared else host + buffer.size(first)
+                for buffer, host in zip(plan.buffers, hosts, strict=True)
+            ]
+        batch, inputs = plan.batch(count), len(plan.inputs)
         program = plan.image.program(self._device)
-        with program.staging(end + batch.scratch_size) as base:
-            for host, offset, size in spans[: len(reads)]:
-                _driver.upload(base + offset, host, size)
-            addresses = [base + offset for _, offset, _ in spans]
-            plan.launch(self._device, 0, batch, scalars, addresses, base + end)
-            for host, offset, size in spans[len(reads) :]:
-                _driver.download(host, base + offset, size)
+        with program.staging_lock, program.context:
+            scratch = program.staging(batch.staging_size)
+            addresses = [scratch + offset for offset in batch.staging_offsets]
+            for i in range(inputs):
+                _driver.upload(addresses[i], hosts[i], batch.sizes[i])
+            plan.launch(self._device, 0, batch, scalars, addresses, scratch)
+            for i in range(inputs, len(hosts)):
+                _driver.download(hosts[i], addresses[i], batch.sizes[i])
+
+
+def _check(buffer: Buffer, n: int, array: NDArray[Any]) -> None:
+    buffer.check(n, array.shape, dtype_name(array.dtype))
+    if not array.flags.c_contiguous:
+        raise not_contiguous(buffer, "numpy.ascontiguousarray")

@@ -1,12 +1,13 @@
 """The launches for one choice of entry, inputs and outputs, worked out once."""
 
 import ctypes
+import dataclasses
 import itertools
 import struct
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from ctypes import c_void_p
-from typing import Any, NamedTuple
+from typing import Any
 
 from . import _driver
 from ._manifest import Buffer, listed
@@ -18,19 +19,24 @@ _MAX_BATCHES = 256  # that a plan remembers
 _SLOT_FORMATS = {"f32": "f4x", "i32": "i4x", "u32": "I4x", "u64": "Q"}
 
 
-def aligned(size: int) -> int:
-    """Round a size up, so that any buffer may follow it."""
-    return (size + 255) & ~255
-
-
-class Batch(NamedTuple):
+@dataclasses.dataclass(frozen=True, slots=True)
+class Batch:
     """What follows from a plan and a count of instances."""
 
     n: int
+    grids: list[int]
     shapes: list[tuple[int, ...]]  # of the inputs, and then the outputs
+    sizes: list[int]  # likewise
     scratch_offsets: list[int]
     scratch_size: int
-    grids: list[int]
+    staging_offsets: list[int]  # of the inputs and outputs, if they are copied in after the scratch
+    staging_size: int
+
+
+def _lay_out(sizes: Iterable[int], start: int) -> tuple[list[int], int]:
+    """Return offsets at which buffers are aligned for any use, and where the last one ends."""
+    *offsets, end = itertools.accumulate(((size + 255) & ~255 for size in sizes), initial=start)
+    return offsets, end
 
 
 class Plan:
@@ -59,6 +65,7 @@ class Plan:
         self.outputs = [buffers[name] for name in outputs]
         self.buffers = self.inputs + self.outputs
         self._scratch = [buffers[name] for name in listed(entry, "scratch") if name in used - bound]
+        self.instance_bytes = sum(buffer.bytes for buffer in self.buffers + self._scratch)
         self._given = [scalar for scalar in scalars if scalar["name"] in bound]
         self.scalars: list[str] = [scalar["name"] for scalar in self._given]
 
@@ -85,11 +92,11 @@ class Plan:
         grids = [_grid(launch, n) for launch in self._launches]
         if max([n, *grids]) > _MAX_COUNT:
             raise ValueError(f"{n} instances are too many for one launch")
-        sizes = (aligned(buffer.size(n)) for buffer in self._scratch)
-        *offsets, size = itertools.accumulate(sizes, initial=0)
+        shapes, sizes = [b.shape(n) for b in self.buffers], [b.size(n) for b in self.buffers]
+        offsets, size = _lay_out((buffer.size(n) for buffer in self._scratch), 0)
         if len(self._batches) >= _MAX_BATCHES:
             self._batches.clear()
-        batch = Batch(n, [buffer.shape(n) for buffer in self.buffers], offsets, size, grids)
+        batch = Batch(n, grids, shapes, sizes, offsets, size, *_lay_out(sizes, size))
         return self._batches.setdefault(n, batch)
 
     def check_scalars(self, values: Sequence[Any]) -> None:
@@ -110,7 +117,7 @@ class Plan:
         addresses: list[int],
         scratch: int,
     ) -> None:
-        """Queue the kernels. `addresses`, of the inputs and then the outputs, is used up."""
+        """Queue the kernels. `addresses` has the inputs and outputs, and gains the scratch."""
         for offset in batch.scratch_offsets:
             addresses.append(scratch + offset)
         with self._lock:  # the driver has copied the slots when a launch returns
@@ -136,7 +143,7 @@ class _Launcher:
     def __init__(
         self, program: _driver.Program, launches: list[dict[str, Any]], slots: dict[str, int]
     ) -> None:
-        self._program = program
+        self._context = program.context
         self._cuda = _driver.library()
         self._current = c_void_p()
         self._current_ref = ctypes.byref(self._current)
@@ -155,16 +162,12 @@ class _Launcher:
 
     def launch(self, stream: int, grids: list[int]) -> None:
         self._cuda.cuCtxGetCurrent(self._current_ref)
-        if self._current.value == self._program.context.value:
-            self._queue(c_void_p(stream), grids)
-        else:
-            with self._program.current():
-                self._queue(c_void_p(stream), grids)
-
-    def _queue(self, stream: c_void_p, grids: list[int]) -> None:
-        launch = self._cuda.cuLaunchKernel
+        if self._current.value != self._context.handle.value:
+            with self._context:
+                return self.launch(stream, grids)
+        launch, queue = self._cuda.cuLaunchKernel, c_void_p(stream)
         for i, (name, function, params, block, shared) in enumerate(self._kernels):
-            if code := launch(function, grids[i], 1, 1, block, 1, 1, shared, stream, params, None):
+            if code := launch(function, grids[i], 1, 1, block, 1, 1, shared, queue, params, None):
                 raise _driver.failure(self._cuda, f"launching {name}", code)
 
 
