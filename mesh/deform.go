@@ -111,7 +111,7 @@ type deformer struct {
 // spanData is what the output needs of the current span.
 type spanData struct {
 	*Span
-	skin    *tiledSkin // nil if rigid
+	skin    tiledSkin // nil if rigid
 	normals []Vec3
 	wanted  [attributeCount]bool
 	morphs  [attributeCount]*vecloop.Morphs // nil where no weight moves the attribute
@@ -180,7 +180,7 @@ func (d *deformer) deformTile(copyIndex, tile int) {
 	}
 	firstBind, slots := d.FirstBind+copyIndex, rigidTile()[:size]
 	if d.Skinned {
-		firstBind, slots = d.FirstBind, d.skin.tile(tile)
+		firstBind, slots = d.FirstBind, d.skin[tile]
 	}
 
 	for index := range d.count {

@@ -54,16 +54,16 @@ type Output struct {
 // Poser poses batches of one rig on all cores. It packs the rig's vertices when it first needs
 // them, so keep it between calls. It is safe for concurrent use.
 type Poser struct {
-	rig       *Rig
-	skinning  Skinning
-	shapes    []*shape // by span
-	groupSize int      // the instances that are deformed together
-	groups    sync.Pool
+	rig      *Rig
+	skinning Skinning
+	shapes   []*shape // by span
+	deltas   int      // for each instance
+	groups   sync.Pool
 }
 
 // NewPoser returns a poser for the rig.
 func NewPoser(r *Rig, skinning Skinning) *Poser {
-	p := &Poser{rig: r, skinning: skinning, shapes: newShapes(r), groupSize: groupSize(r)}
+	p := &Poser{rig: r, skinning: skinning, shapes: newShapes(r), deltas: countDeltas(r)}
 	p.groups.New = func() any { return &group{Poser: p} }
 	return p
 }
@@ -120,8 +120,26 @@ func (out *Output) validate(r *Rig, n int) error {
 	)
 }
 
-// workPerCore is the least work, in vertices, that repays starting a goroutine.
-const workPerCore = 1 << 14
+// Work is counted in vertices. workPerCore is the least that repays starting a goroutine.
+const (
+	workPerCore      = 1 << 14
+	verticesPerJoint = 32
+	deltasPerVertex  = 32
+)
+
+// groupSize returns how many instances to deform together. Morphing reads each delta once for a
+// group, so the group is large where that is most of the work. Without morphs, one instance at a
+// time keeps the matrices in the cache and the writes in order.
+func (p *Poser) groupSize() int {
+	switch {
+	case len(p.rig.Targets) == 0:
+		return 1
+	case p.deltas < deltasPerVertex*p.rig.VertexCount:
+		return lanes
+	default:
+		return maxGroup
+	}
+}
 
 // run shares out groups of instances among the cores or, where there are too few, their vertices.
 func (p *Poser) run(out Output, n int, palette func(instance int, g *group) *Palette) error {
@@ -129,13 +147,13 @@ func (p *Poser) run(out Output, n int, palette func(instance int, g *group) *Pal
 	if err := out.validate(r, n); err != nil || n <= 0 {
 		return err
 	}
-	vertices := r.VertexCount
-	if len(out.Positions)+len(out.Normals)+len(out.Tangents)+len(out.Bounds) == 0 {
-		vertices = 0
+	deforms := r.VertexCount > 0 && len(out.Positions)+len(out.Normals)+len(out.Tangents)+len(out.Bounds) > 0
+	work := verticesPerJoint * len(r.Binds)
+	if deforms {
+		work += r.VertexCount + p.deltas/deltasPerVertex
 	}
-	const jointCost = 32 // in vertices
-	cores := min(runtime.GOMAXPROCS(0), 1+n*(vertices+jointCost*len(r.Binds))/workPerCore)
-	size := min(p.groupSize, ceilDiv(ceilDiv(n, cores), lanes)*lanes)
+	cores := min(runtime.GOMAXPROCS(0), 1+n*work/workPerCore)
+	size := min(p.groupSize(), ceilDiv(ceilDiv(n, cores), lanes)*lanes)
 	groups := ceilDiv(n, size)
 	shares := max(1, cores/groups)
 
@@ -151,11 +169,11 @@ func (p *Poser) run(out Output, n int, palette func(instance int, g *group) *Pal
 					joints[j] = posed.World[j].Translation()
 				}
 			}
-			if vertices > 0 {
+			if deforms {
 				g.load(member, posed)
 			}
 		}
-		if vertices > 0 {
+		if deforms {
 			g.deform(&out, shares)
 		} else if len(out.Bounds) > 0 {
 			clear(out.Bounds[g.first:][:g.count])

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/meshexport/meshexport/internal/parallel"
 	"github.com/meshexport/meshexport/internal/vecloop"
 )
 
@@ -14,7 +15,7 @@ const (
 
 // shape is a set of vertices packed for deforming. Each field is built at its first use.
 type shape struct {
-	skin    func() *tiledSkin
+	skin    func() tiledSkin
 	normals func() []Vec3
 	morphs  [attributeCount]func() *vecloop.Morphs
 }
@@ -51,7 +52,7 @@ func newShapes(r *Rig) []*shape {
 func newShape(r *Rig, span *Span) *shape {
 	v := span.Vertices
 	s := &shape{
-		skin:    sync.OnceValue(func() *tiledSkin { return tileSkin(v) }),
+		skin:    sync.OnceValue(func() tiledSkin { return tileSkin(v) }),
 		normals: sync.OnceValue(func() []Vec3 { return r.Normals(span) }),
 	}
 	for a := range attributeCount {
@@ -69,63 +70,55 @@ func newShape(r *Rig, span *Span) *shape {
 }
 
 // tiledSkin holds the influences of each tile, padded to the most that any of its vertices has.
-type tiledSkin struct {
-	starts []int // by tile, then the end
-	slots  []vecloop.Slot
-}
-
-func (s *tiledSkin) tile(index int) []vecloop.Slot {
-	return s.slots[s.starts[index]:s.starts[index+1]]
-}
+type tiledSkin [][]vecloop.Slot
 
 // rigidTile makes every vertex follow the first matrix.
 var rigidTile = sync.OnceValue(func() []vecloop.Slot {
 	return slices.Repeat([]vecloop.Slot{{Weight: 1}}, tileSize)
 })
 
-func tileSkin(v *Vertices) *tiledSkin {
-	count := len(v.Positions)
-	skin := &tiledSkin{starts: []int{0}, slots: make([]vecloop.Slot, 0, len(v.Weights))}
-	var influences []Influence
-	var ends [tileSize + 1]int
-	for first := 0; first < count; first += tileSize {
-		size, width := min(tileSize, count-first), 0
-		influences = influences[:0]
-		for i := range size {
-			influences = v.influences(influences, first+i, 0)
-			ends[i+1] = len(influences)
-			width = max(width, ends[i+1]-ends[i])
-		}
-		for i := range size {
-			own := influences[ends[i]:ends[i+1]]
-			for _, influence := range own {
-				skin.slots = append(skin.slots, vecloop.Slot(influence))
+func tileSkin(v *Vertices) tiledSkin {
+	const batch = 256 // tiles, which share an array and a goroutine
+	skin := make(tiledSkin, ceilDiv(len(v.Positions), tileSize))
+	parallel.For(ceilDiv(len(skin), batch), func(b int) {
+		first, end := b*batch, min((b+1)*batch, len(skin))
+		free := make([]vecloop.Slot, (min(end*tileSize, len(v.Positions))-first*tileSize)*v.Influences)
+		var influences []Influence
+		for tile := first; tile < end; tile++ {
+			var ends [tileSize + 1]int
+			size, width := min(tileSize, len(v.Positions)-tile*tileSize), 0
+			influences = influences[:0]
+			for i := range size {
+				influences = v.influences(influences, tile*tileSize+i, 0)
+				ends[i+1] = len(influences)
+				width = max(width, ends[i+1]-ends[i])
 			}
-			for range width - len(own) {
-				skin.slots = append(skin.slots, vecloop.Slot{Bind: own[0].Bind})
+			skin[tile], free = free[:size*width], free[size*width:]
+			for i := range size {
+				pad(skin[tile][i*width:][:width], influences[ends[i]:ends[i+1]])
 			}
 		}
-		skin.starts = append(skin.starts, len(skin.slots))
-	}
+	})
 	return skin
 }
 
-// groupSize returns how many instances to deform together. Morphing reads each delta once for a
-// group, so the more deltas a vertex has, the larger the group. Without morphs, one instance at a
-// time keeps the matrices in the cache and the writes in order.
-func groupSize(r *Rig) int {
-	deltas := 0
+// pad fills the slots that a vertex does not need with its first bind, at no weight.
+func pad(slots []vecloop.Slot, own []Influence) {
+	for k := range slots {
+		if k < len(own) {
+			slots[k] = vecloop.Slot(own[k])
+		} else {
+			slots[k].Bind = own[0].Bind
+		}
+	}
+}
+
+// countDeltas returns how many position deltas morphing one instance may read.
+func countDeltas(r *Rig) (deltas int) {
 	for _, span := range r.Spans {
 		for t := range span.Vertices.Targets {
 			deltas += span.Copies * len(span.Vertices.Targets[t].Positions.Values)
 		}
 	}
-	switch {
-	case len(r.Targets) == 0:
-		return 1
-	case deltas < 32*r.VertexCount:
-		return lanes
-	default:
-		return maxGroup
-	}
+	return deltas
 }
