@@ -43,16 +43,20 @@ func (l *library) describe(f *posed.Frame) *stream.File {
 		g.addPositions(&f.Spans[i], colors)
 	}
 	objects, node, corners := unique.Names{}, mesh.None, 0
-	for _, p := range f.Pieces {
+	part, first := mesh.None, numbering{}
+	for i := range f.Pieces {
+		p := &f.Pieces[i]
 		// Some readers, such as three.js, take an object with any line or point to have no faces.
 		if p.Span.Node != node || p.Corners != corners {
 			node, corners = p.Span.Node, p.Corners
 			name := cmp.Or(f.Model.Nodes[node].Name, f.Model.Meshes[p.Span.Mesh].Name, "mesh")
 			g.Printf("o %s\n", objects.Take(word(name), ""))
 		}
-		first := numbering{p.Span.FirstVertex + 1, g.addUVs(p), g.addNormals(p)}
-		if l.names != nil {
-			g.Printf("usemtl %s\n", l.names[p.Material])
+		if p.Part != part {
+			part, first = p.Part, numbering{p.Span.FirstVertex + 1, g.addUVs(p), g.addNormals(p)}
+			if l.names != nil {
+				g.Printf("usemtl %s\n", l.names[p.Material])
+			}
 		}
 		g.addShapes(p, first)
 	}
@@ -77,7 +81,7 @@ func (g *geometry) addPositions(span *mesh.Span, colors bool) {
 }
 
 // addUVs returns the number of the "vt" for the first vertex of a piece's span, or 0 if it has none.
-func (g *geometry) addUVs(p posed.Piece) int {
+func (g *geometry) addUVs(p *posed.Piece) int {
 	key := mappedSpan{p.Span, posed.NewMapping(p.Span.Vertices, posed.Material(g.frame.Model, p.Material).BaseColorMap)}
 	if p.Corners == 1 || !key.mapping.Exists() {
 		return 0
@@ -98,7 +102,7 @@ func (g *geometry) addUVs(p posed.Piece) int {
 
 // addNormals is addUVs for "vn". Only a face can refer to a normal, but readers pair the two lists
 // of a point cloud.
-func (g *geometry) addNormals(p posed.Piece) int {
+func (g *geometry) addNormals(p *posed.Piece) int {
 	if p.Corners == 2 || len(p.Span.Vertices.Normals) == 0 {
 		return 0
 	}
@@ -119,7 +123,7 @@ func (g *geometry) addNormals(p posed.Piece) int {
 	return g.firstNormal[p.Span]
 }
 
-func (g *geometry) addShapes(p posed.Piece, first numbering) {
+func (g *geometry) addShapes(p *posed.Piece, first numbering) {
 	appendShapes := first.appendShapes
 	if p.Corners == 3 && first.inStep() && first.position+p.Span.VertexCount() <= decimal.MaxWord {
 		appendShapes = first.appendTrianglesInStep

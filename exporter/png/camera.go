@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math"
-	"slices"
 
 	"github.com/go-gl/mathgl/mgl32"
 
@@ -12,66 +11,55 @@ import (
 	"github.com/meshexport/meshexport/mesh"
 )
 
-// The camera looks at the model's front, +Z, from a little to one side and above, in radians.
+// The camera is orthographic. It looks at the model's front, +Z, from a little to one side and above.
 const (
-	yaw, pitch = 0.45, 0.2
-	flatPitch  = 0.55 // for a model that is much wider and deeper than it is tall
-	fill       = 0.88 // of the picture's side
+	yaw, pitch = 0.45, 0.2 // radians
+	flatPitch  = 0.55      // for a model that is much wider and deeper than it is tall
+	fill       = 0.88      // of the picture's side
 )
 
-// camera is an orthographic view. In its space x is right, y is up and z points at the viewer.
-type camera struct {
-	rotation mesh.Affine
-	center   mesh.Vec3 // in its space
-	scale    float32   // samples to a unit of length
-}
-
-// newCamera frames the model at all the scene's times.
-func newCamera(ctx context.Context, f *posed.Frame) (camera, error) {
-	var c camera
-	var viewed []mesh.Vec3 // the corners of the box so far, then some more points
-	for i := range f.Times {
-		if err := cmp.Or(ctx.Err(), f.Seek(i)); err != nil {
-			return c, err
-		}
-		if i == 0 {
-			c.rotation = viewOf(f.Positions)
-		}
-		for some := range slices.Chunk(f.Positions, 1024) {
-			for v := range some {
-				x, y, z := c.rotate(some[v][0], some[v][1], some[v][2])
-				viewed = append(viewed, mesh.Vec3{x, y, z})
-			}
-			low, high := posed.Bounds(viewed)
-			viewed = append(viewed[:0], low, high)
-		}
+// aimCamera places a scene so that posing it projects it, and it fits the picture at all its times.
+// Positions are then in samples: x and y from the bottom left, and z towards the viewer. None has a z
+// beyond half of depth.
+func aimCamera(ctx context.Context, s *posed.Scene) (depth float64, err error) {
+	size, _, err := measure(ctx, s, 1)
+	if err != nil {
+		return 0, err
 	}
-	size := viewed[1].Sub(viewed[0])
-	c.center = viewed[0].Add(size.Mul(0.5))
-	if c.scale = fill * side * samples / max(size[0], size[1]); c.scale > math.MaxFloat32 {
-		c.scale = 1 // the model is one point
-	}
-	return c, nil
-}
-
-func viewOf(positions []mesh.Vec3) mesh.Affine {
-	low, high := posed.Bounds(positions)
-	size, angle := high.Sub(low), float32(pitch)
+	angle := float32(pitch)
 	if 2*size[1] < min(size[0], size[2]) {
 		angle = flatPitch
 	}
-	return mesh.AffineOf(mgl32.HomogRotate3DX(angle).Mul4(mgl32.HomogRotate3DY(-yaw)))
+	view := mgl32.HomogRotate3DX(angle).Mul4(mgl32.HomogRotate3DY(-yaw))
+	s.Placement = mesh.AffineOf(view)
+
+	size, center, err := measure(ctx, s, len(s.Times))
+	scale := fill * sideSamples / max(size[0], size[1])
+	if scale > math.MaxFloat32 {
+		scale = 1 // the model is one point
+	}
+	shift := mesh.Vec3{sideSamples / 2, sideSamples / 2, 0}.Sub(center.Mul(scale))
+	s.Placement = mesh.AffineOf(mgl32.Translate3D(shift.Elem()).Mul4(mgl32.Scale3D(scale, scale, scale)).Mul4(view))
+	return float64(size[2]*scale) + sideSamples, err
 }
 
-// project sets dst to a point's place in the picture, in samples from its top left, and its nearness.
-func (c *camera) project(dst, p *mesh.Vec3) {
-	const middle = side * samples / 2
-	x, y, z := c.rotate(p[0], p[1], p[2])
-	dst[0], dst[1], dst[2] = middle+(x-c.center[0])*c.scale, middle-(y-c.center[1])*c.scale, (z-c.center[2])*c.scale
-}
-
-// rotate takes a vector into the camera's space. Scalars stay in registers, as arrays do not.
-func (c *camera) rotate(x, y, z float32) (_, _, _ float32) {
-	r := &c.rotation
-	return r[0][0]*x + r[0][1]*y + r[0][2]*z, r[1][0]*x + r[1][1]*y + r[1][2]*z, r[2][0]*x + r[2][1]*y + r[2][2]*z
+// measure finds the box around a scene's first frames.
+func measure(ctx context.Context, s *posed.Scene, frames int) (size, center mesh.Vec3, err error) {
+	const batch = 64
+	boxes := make([]mesh.Box, frames)
+	for first := 0; first < frames; first += batch {
+		some := boxes[first:min(frames, first+batch)]
+		err := s.Poser.Pose(mesh.Output{Bounds: some}, len(some), func(i int, pose *mesh.Pose) { s.SetPose(pose, first+i) })
+		if err := cmp.Or(err, ctx.Err()); err != nil {
+			return size, center, err
+		}
+	}
+	low, high := boxes[0][0], boxes[0][1]
+	for _, box := range boxes {
+		for axis := range low {
+			low[axis], high[axis] = min(low[axis], box[0][axis]), max(high[axis], box[1][axis])
+		}
+	}
+	size = high.Sub(low)
+	return size, low.Add(size.Mul(0.5)), nil
 }

@@ -2,23 +2,22 @@
 package png
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
-	"hash/crc32"
-	"image"
-	"image/png"
 	"io"
-	"slices"
 
 	"github.com/meshexport/meshexport/exporter"
 	"github.com/meshexport/meshexport/exporter/internal/posed"
-	"github.com/meshexport/meshexport/internal/pages"
 	"github.com/meshexport/meshexport/mesh"
 )
 
-// side is the picture's width and height in pixels.
-const side = 768
+// A picture is rows of sRGB pixels, from the top.
+const (
+	side     = 768 // its width and height in pixels
+	rowBytes = 3 * side
+
+	samples     = 3 // across a pixel, and up it
+	sideSamples = side * samples
+)
 
 // Exporter is the format "png". It reads the options Clip, Times, FPS, Loop and Skinning.
 type Exporter struct{}
@@ -55,15 +54,14 @@ func (Exporter) Export(ctx context.Context, out exporter.Output, m *mesh.Model, 
 	if err != nil {
 		return err
 	}
-	frame := s.NewFrame(true)
-	camera, err := newCamera(ctx, frame)
+	depth, err := aimCamera(ctx, s)
 	if err != nil {
 		return err
 	}
-	r := &renderer{Frame: frame, camera: camera, surfaces: newSurfaces(s, out.Warn), points: pages.Make[mesh.Vec3](s.VertexCount)}
-	return frame.Each(ctx, out, func(w io.Writer) error {
-		picture, err := r.render(ctx)
-		if err != nil {
+	r := &renderer{Frame: s.NewFrame(true), surfaces: newSurfaces(s, out.Warn), depthScale: layerDepth / depth}
+	picture := make([]byte, side*rowBytes)
+	return r.Each(ctx, out, func(w io.Writer) error {
+		if err := r.render(ctx, picture); err != nil {
 			return err
 		}
 		return encode(w, picture)
@@ -74,18 +72,4 @@ func (Exporter) Export(ctx context.Context, out exporter.Output, m *mesh.Model, 
 func newScene(m *mesh.Model, opts exporter.Options) (*posed.Scene, error) {
 	opts.Scale, opts.Up = 0, ""
 	return posed.NewVisibleScene(m, opts)
-}
-
-// encode writes a PNG with our signature in a text chunk, right after the header.
-func encode(w io.Writer, picture image.Image) error {
-	const headerSize = 33
-	var file bytes.Buffer
-	if err := (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, picture); err != nil {
-		return err
-	}
-	text := []byte("tEXtSoftware\x00" + exporter.Signature())
-	length := binary.BigEndian.AppendUint32(nil, uint32(len(text)-len("tEXt")))
-	sum := binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(text))
-	_, err := w.Write(slices.Concat(file.Bytes()[:headerSize], length, text, sum, file.Bytes()[headerSize:]))
-	return err
 }

@@ -4,7 +4,11 @@ import (
 	"bytes"
 	"image"
 	"image/color"
+	"image/draw"
+	"image/jpeg"
 	stdpng "image/png"
+	"io"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -12,6 +16,7 @@ import (
 	"github.com/meshexport/meshexport/exporter"
 	"github.com/meshexport/meshexport/exporter/internal/exporttest"
 	"github.com/meshexport/meshexport/exporter/png"
+	"github.com/meshexport/meshexport/internal/humanoid"
 	"github.com/meshexport/meshexport/mesh"
 )
 
@@ -26,7 +31,7 @@ func decode(t *testing.T, file *bytes.Buffer) picture {
 	return picture{decoded.(*image.RGBA)}
 }
 
-func draw(t *testing.T, m *mesh.Model) picture {
+func render(t *testing.T, m *mesh.Model) picture {
 	t.Helper()
 	return decode(t, &exporttest.Export(t, png.Exporter{}, m, exporter.Options{}).Main)
 }
@@ -85,10 +90,59 @@ func TestColorAtTheCenter(t *testing.T) {
 		t.Run(tc.name, func(t *testing.T) {
 			m := squares(tc.front, blue)
 			tc.edit(&m.Materials[0], &m.Meshes[0].Primitives[0])
-			if c := draw(t, m).center(); [3]bool{c.R > 110, c.G > 110, c.B > 110} != tc.want {
+			if c := render(t, m).center(); [3]bool{c.R > 110, c.G > 110, c.B > 110} != tc.want {
 				t.Errorf("the centre is %v", c)
 			}
 		})
+	}
+}
+
+func TestEachKindOfImage(t *testing.T) {
+	area, green := image.Rect(0, 0, 2, 2), color.NRGBA{G: 0xff, A: 0xff}
+	for name, tc := range map[string]struct {
+		pixels draw.Image
+		encode func(io.Writer, image.Image) error
+	}{
+		"opaque":   {image.NewRGBA(area), stdpng.Encode},
+		"paletted": {image.NewPaletted(area, color.Palette{color.Black, green}), stdpng.Encode},
+		"16 bits":  {image.NewNRGBA64(area), stdpng.Encode},
+		"JPEG":     {image.NewRGBA(area), func(w io.Writer, m image.Image) error { return jpeg.Encode(w, m, nil) }},
+	} {
+		draw.Draw(tc.pixels, area, image.NewUniform(green), image.Point{}, draw.Src)
+		m := squares(white)
+		m.Materials[0].BaseColorMap = &mesh.Texture{}
+		m.Images[0].Read = func() ([]byte, error) {
+			var file bytes.Buffer
+			err := tc.encode(&file, tc.pixels)
+			return file.Bytes(), err
+		}
+		if c := render(t, m).center(); c.R > 50 || c.G < 150 || c.B > 50 {
+			t.Errorf("%s: green is drawn as %v", name, c)
+		}
+	}
+}
+
+func TestMirroredCopyKeepsItsFront(t *testing.T) {
+	m := squares(red, blue)
+	m.Materials[1].DoubleSided = true // so it would hide a red square that faced away
+	mirror := mesh.Identity()
+	mirror.Scale[0] = -1
+	m.Nodes[0].Copies = []mesh.Transform{mesh.Identity(), mirror}
+	p := render(t, m)
+	for _, x := range []int{200, 560} {
+		if c := p.RGBAAt(x, p.Rect.Dy()/2); c.R < 110 || c.B > 110 {
+			t.Errorf("column %d is %v, want red", x, c)
+		}
+	}
+}
+
+func TestPictureIsTheSameOnAnyNumberOfCores(t *testing.T) {
+	m := humanoid.Model()
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	alone := render(t, m)
+	runtime.GOMAXPROCS(7)
+	if !bytes.Equal(alone.Pix, render(t, m).Pix) {
+		t.Error("the pictures differ")
 	}
 }
 
@@ -96,7 +150,7 @@ func TestFramedSmoothAndSeamlessAtAnySize(t *testing.T) {
 	for _, size := range []float32{1e-6, 1, 1e6} {
 		m := squares(white)
 		m.Nodes[0].Scale = mesh.Vec3{size, size, size}
-		p := draw(t, m)
+		p := render(t, m)
 		box, colors := p.survey()
 		if !box.In(p.Rect.Inset(20)) || box.Dy() < p.Rect.Dy()*4/5 {
 			t.Errorf("size %v fills %v", size, box)
@@ -123,7 +177,7 @@ func TestPointsAndLinesShow(t *testing.T) {
 	for mode, want := range map[mesh.Mode][2]int{mesh.Points: {40, 120}, mesh.LineLoop: {4000, 10_000}} {
 		m := squares(red)
 		m.Meshes[0].Primitives[0].Mode = mode
-		_, colors := draw(t, m).survey()
+		_, colors := render(t, m).survey()
 		pixels := 0
 		for _, count := range colors {
 			pixels += count

@@ -3,130 +3,137 @@ package png
 import (
 	"math"
 
-	"github.com/meshexport/meshexport/internal/srgb"
 	"github.com/meshexport/meshexport/mesh"
 )
 
-// strokeRadius is half the width of a point, in samples. A line is half as wide.
-const strokeRadius = 2 * samples
+const (
+	bandPixels  = 8
+	bandSamples = bandPixels * samples
+	bandCount   = side / bandPixels
+)
 
-// behindAll is how far back a one-sided triangle that faces away is drawn. As in a viewer, it then
-// hides no front face; but a model seen from behind does not vanish.
-const behindAll = 16 * rowSamples
+// cell is what is drawn at one sample. Its high half is nearness and its low half a shapeID, so of
+// two cells the greater is in front, whatever the order of drawing.
+type cell int64
 
-// band holds the nearest shape at each sample of some rows. Samples lie at whole coordinates.
+// One-sided triangles that face away lie in a layer behind all other shapes. As in a viewer, they
+// then hide no front face; but a model seen from behind does not vanish.
+const (
+	layerDepth = 1 << 62
+	backLayer  = layerDepth / 2 // its middle
+	frontLayer = backLayer + layerDepth
+)
+
+// band holds the cells of some rows of samples, which lie at whole coordinates.
 type band struct {
-	top         int
+	*renderer
+	bottom      int
 	left, right int // the first and last columns that may hold a shape
-	nearest     [bandSamples * rowSamples]shapeID
-	nearness    [bandSamples * rowSamples]float32
+	cells       [bandSamples][sideSamples]cell
+
+	nearness plane        // of the shape being drawn
+	recent   [256]painted // by the low bits of their ids
 }
 
-// sampleRange returns the first and last whole numbers that are in both [low, high] and [from, to).
-func sampleRange(low, high float32, from, to int) (first, last int) {
-	if !(low <= float32(to) && high >= float32(from)) {
-		return 0, -1
+// start empties the band, and makes it the picture's index-th from the bottom.
+func (b *band) start(index int) {
+	for y := 0; y < bandSamples && b.left <= b.right; y++ {
+		clear(b.cells[y][b.left : b.right+1])
 	}
-	return int(math.Ceil(float64(max(low, float32(from))))), int(math.Floor(float64(min(high, float32(to-1)))))
+	b.bottom, b.left, b.right = index*bandSamples, sideSamples, 0
 }
 
-// draw fills a shape row by row. A point is a disc, and a line is a disc swept along it.
+// samplesBetween returns the first and last whole numbers in both (low, high] and [from, to), if low
+// is not negative. An edge between two triangles thus belongs to just one.
+func samplesBetween(low, high float64, from, to int) (first, last int) {
+	return max(from, int(low)+1), min(to-1, int(high))
+}
+
 func (b *band) draw(s *shape) {
-	p := &s.points
-	radius := [...]float32{1: strokeRadius, 2: strokeRadius / 2, 3: 0}[s.corners]
-	lift := radius // off any surface that a stroke lies on
-	if s.corners == 3 && s.area == 0 {
-		return
-	} else if s.area > 0 && s.oneSided {
-		lift = -behindAll
+	layer, radius := float64(frontLayer), s.radius()
+	if s.oneSided && s.area() < 0 {
+		layer = backLayer
 	}
-	firstRow, lastRow := sampleRange(min(p[0][1], p[1][1], p[2][1])-radius, max(p[0][1], p[1][1], p[2][1])+radius, b.top, b.top+bandSamples)
-	for y := firstRow; y <= lastRow; y++ {
-		left, right := s.extent(float32(y), radius)
-		first, last := sampleRange(left-radius, right+radius, 0, rowSamples)
-		if first > last {
-			continue
-		}
-		b.left, b.right = min(b.left, first), max(b.right, last)
-		if s.corners == 3 && s.AlphaMode == mesh.Opaque {
-			b.fill(s, y, first, last, lift)
-			continue
-		}
-		for x := first; x <= last; x++ {
-			u, v := s.mix(x, y)
-			at, nearness := (y-b.top)*rowSamples+x, s.nearness(u, v)+lift
-			if b.nearest[at].piece != 0 && nearness <= b.nearness[at] || radius > 0 && !s.isWithin(radius, x, y, u) {
-				continue
-			}
-			if s.AlphaMode == mesh.Opaque || s.covers(s.albedo(u, v)[3], x, y) {
-				b.nearest[at], b.nearness[at] = s.id, nearness
-			}
-		}
+	layer += radius * b.depthScale // lifts a point or a line off any surface that it lies on
+	b.nearness = s.plane(layer+s.a.z*b.depthScale, layer+s.b.z*b.depthScale, layer+s.c.z*b.depthScale)
+	switch s.Corners {
+	case 1:
+		b.drawDisc(s, s.a, radius)
+	case 2:
+		b.drawLine(s, s.a, s.b, radius)
+	default:
+		b.drawTriangle(s, s.a, s.b, s.c)
 	}
 }
 
-// fill draws part of a row of an opaque triangle, where only nearness decides.
-func (b *band) fill(s *shape, y, first, last int, lift float32) {
-	start := s.nearness(s.mix(first, y))
-	step := (s.nearness(s.mix(last, y)) - start) / float32(max(1, last-first))
-	row, id := (y-b.top)*rowSamples, s.id
-	nearest, nearnesses := b.nearest[row+first:row+last+1], b.nearness[row+first:row+last+1]
-	for i := range nearest {
-		if nearness := start + float32(i)*step + lift; nearest[i].piece == 0 || nearness > nearnesses[i] {
-			nearest[i], nearnesses[i] = id, nearness
-		}
+func (b *band) drawDisc(s *shape, center point, radius float64) {
+	first, last := samplesBetween(center.y-radius, center.y+radius, b.bottom, b.bottom+bandSamples)
+	for y := first; y <= last; y++ {
+		rise := float64(y) - center.y
+		half := math.Sqrt(radius*radius - rise*rise)
+		b.drawRow(s, y, center.x-half, center.x+half)
 	}
 }
 
-func (s *shape) nearness(u, v float32) float32 {
-	return blend(s.points[0][2], s.points[1][2], s.points[2][2], u, v)
-}
-
-// extent returns how far left and right a shape's edges reach within some radius of a row.
-// An edge gives the same answer in both its triangles, so no sample falls between them.
-func (s *shape) extent(y, radius float32) (left, right float32) {
-	left, right = math.MaxFloat32, -math.MaxFloat32
-	for i := range s.points {
-		from, to := &s.points[i], &s.points[(i+1)%3]
-		if from[1] > to[1] {
-			from, to = to, from
-		}
-		if y+radius < from[1] || y-radius > to[1] {
-			continue
-		}
-		x0, x1 := from[0], to[0]
-		if height := to[1] - from[1]; height > 0 {
-			slope := (to[0] - from[0]) / height
-			x0, x1 = from[0]+slope*max(0, y-radius-from[1]), from[0]+slope*min(height, y+radius-from[1])
-		}
-		left, right = min(left, x0, x1), max(right, x0, x1)
+func (b *band) drawLine(s *shape, from, to point, radius float64) {
+	scale := radius / math.Hypot(to.x-from.x, to.y-from.y)
+	beside := func(p point, side float64) point {
+		return point{x: p.x + side*(to.y-from.y), y: p.y - side*(to.x-from.x)}
 	}
-	return left, right
+	b.drawTriangle(s, beside(from, scale), beside(from, -scale), beside(to, scale))
+	b.drawTriangle(s, beside(to, -scale), beside(from, -scale), beside(to, scale))
 }
 
-// measure sets what follows from a shape's points.
-func (s *shape) measure() {
-	a, b, c := &s.points[0], &s.points[1], &s.points[2]
-	ux, uy, vx, vy := b[0]-a[0], b[1]-a[1], c[0]-a[0], c[1]-a[1]
-	if s.corners < 3 {
-		s.toSecond, s.toThird, s.area = mesh.Vec2{ux, uy}.Mul(1/(ux*ux+uy*uy)), mesh.Vec2{}, 0
+func (b *band) drawTriangle(s *shape, low, middle, high point) {
+	if low.y > middle.y {
+		low, middle = middle, low
+	}
+	if middle.y > high.y {
+		middle, high = high, middle
+	}
+	if low.y > middle.y {
+		low, middle = middle, low
+	}
+	long, lower, upper := newEdge(low, high), newEdge(low, middle), newEdge(middle, high)
+	first, last := samplesBetween(low.y, high.y, b.bottom, b.bottom+bandSamples)
+	for y := first; y <= last; y++ {
+		short := lower
+		if float64(y) > middle.y {
+			short = upper
+		}
+		x0, x1 := long.at(y), short.at(y)
+		b.drawRow(s, y, min(x0, x1), max(x0, x1))
+	}
+}
+
+// edge starts at its lower end, so that it crosses a row at the very same place in both its triangles.
+type edge struct{ x, y, slope float64 }
+
+func newEdge(low, high point) edge { return edge{low.x, low.y, (high.x - low.x) / (high.y - low.y)} }
+
+func (e edge) at(y int) float64 { return e.x + e.slope*(float64(y)-e.y) }
+
+func (b *band) drawRow(s *shape, y int, left, right float64) {
+	first, last := samplesBetween(left, right, 0, sideSamples)
+	if first > last {
 		return
 	}
-	s.area = ux*vy - uy*vx
-	s.toSecond, s.toThird = mesh.Vec2{vy / s.area, -vx / s.area}, mesh.Vec2{-uy / s.area, ux / s.area}
-}
-
-// mix returns the second and third corners' shares of the point of a shape nearest to a sample.
-func (s *shape) mix(x, y int) (u, v float32) {
-	dx, dy := float32(x)-s.points[0][0], float32(y)-s.points[0][1]
-	return srgb.Clamp(dx*s.toSecond[0] + dy*s.toSecond[1]), srgb.Clamp(dx*s.toThird[0] + dy*s.toThird[1])
-}
-
-// blend mixes a value of each corner.
-func blend(a, b, c, u, v float32) float32 { return a + u*(b-a) + v*(c-a) }
-
-func (s *shape) isWithin(radius float32, x, y int, along float32) bool {
-	a, b := &s.points[0], &s.points[1]
-	dx, dy := float32(x)-a[0]-along*(b[0]-a[0]), float32(y)-a[1]-along*(b[1]-a[1])
-	return dx*dx+dy*dy <= radius*radius
+	b.left, b.right = min(b.left, first), max(b.right, last)
+	cells := b.cells[y-b.bottom][first : last+1]
+	const highHalf = -1 << 32
+	next, step := cell(b.nearness.at(first, y)), cell(b.nearness.x)
+	if id := cell(s.id); s.AlphaMode == mesh.Opaque {
+		for i := range cells {
+			cells[i] = max(cells[i], next&highHalf|id)
+			next += step
+		}
+	} else {
+		p := b.painted(s.id)
+		for i := range cells {
+			if drawn := next&highHalf | id; drawn > cells[i] && p.covers(first+i, y) {
+				cells[i] = drawn
+			}
+			next += step
+		}
+	}
 }

@@ -3,21 +3,52 @@ package png
 import (
 	"context"
 	"fmt"
-	"image"
-	"math"
 	"sync"
+	"sync/atomic"
 
 	"github.com/meshexport/meshexport/exporter/internal/posed"
 	"github.com/meshexport/meshexport/internal/parallel"
 	"github.com/meshexport/meshexport/mesh"
 )
 
-const (
-	samples     = 3 // across a pixel, and down it
-	bandPixels  = 16
-	bandSamples = bandPixels * samples
-	rowSamples  = side * samples
-)
+// renderer draws frames in horizontal bands, each on its own. A band first finds the nearest
+// shape at each sample, and then shades only those.
+type renderer struct {
+	*posed.Frame
+	surfaces   []surface // by part
+	depthScale float64   // from a position's z to a cell's nearness
+
+	// These are set at the first frame.
+	firstShape []shapeID // by piece, then the end
+	backdrop   rgb
+}
+
+// render draws the frame as it is now posed.
+func (r *renderer) render(ctx context.Context, picture []byte) error {
+	if r.firstShape == nil {
+		r.numberShapes()
+		r.backdrop = r.chooseBackdrop()
+	}
+	batches, err := r.sortIntoBands()
+	if err != nil {
+		return err
+	}
+	bands := sync.Pool{New: func() any { return &band{renderer: r} }}
+	parallel.For(bandCount, func(index int) {
+		b := bands.Get().(*band)
+		defer bands.Put(b)
+		b.start(index)
+		var s shape
+		for i := 0; i < len(batches) && ctx.Err() == nil; i++ {
+			for _, id := range batches[i][index] {
+				r.lookUp(&s, id)
+				b.draw(&s)
+			}
+		}
+		b.resolve(picture)
+	})
+	return ctx.Err()
+}
 
 // Work is counted in opaque samples. Every shape may take some for free, so that any number of small
 // ones can be drawn.
@@ -26,112 +57,49 @@ const (
 	rowWork         = 30
 	freeWork        = 1000
 	mostLayers      = 500
+	mostWork        = mostLayers * sideSamples * sideSamples
 )
 
-// renderer draws frames in horizontal bands, each on its own. A band first finds the nearest
-// shape at each sample, and then shades only those.
-type renderer struct {
-	*posed.Frame
-	camera   camera
-	surfaces []surface   // by piece
-	points   []mesh.Vec3 // projected
-	backdrop mesh.Vec3   // chosen at the first frame
-}
+// batch lists, of some consecutive shapes, those that reach into each band.
+type batch [bandCount][]shapeID
 
-// shapeID is one point, line or triangle. The zero shapeID is none.
-type shapeID struct {
-	piece uint32 // counting from 1
-	index uint32
-}
-
-// shape is a shapeID looked up. A point or a line repeats its last corner.
-type shape struct {
-	*surface
-	id       shapeID
-	corners  int
-	vertices [3]int // the frame's
-	inCopy   [3]int
-	points   [3]mesh.Vec3
-	uvs      [3]mesh.Vec2 // if it has an image
-	smooth   bool         // whether it has normals of its own
-
-	// A sample's offset from the first corner, times these, gives the other corners' shares of it.
-	toSecond, toThird mesh.Vec2
-	area              float32 // doubled; negative for a triangle that faces the viewer
-}
-
-// render draws the frame as it is now posed.
-func (r *renderer) render(ctx context.Context) (*image.RGBA, error) {
-	for i := range r.points {
-		r.camera.project(&r.points[i], &r.Positions[i])
-	}
-	if r.backdrop == (mesh.Vec3{}) {
-		r.backdrop = r.chooseBackdrop()
-	}
-	bins, err := r.bin()
-	if err != nil {
-		return nil, err
-	}
-	picture := image.NewRGBA(image.Rect(0, 0, side, side))
-	bands := sync.Pool{New: func() any { return new(band) }}
-	parallel.For(len(bins), func(i int) {
-		b := bands.Get().(*band)
-		defer bands.Put(b)
-		b.top, b.left, b.right = i*bandSamples, rowSamples, 0
-		clear(b.nearest[:])
-		var s shape
-		for _, id := range bins[i] {
-			if ctx.Err() != nil {
-				return
-			}
-			r.lookUp(&s, id)
-			b.draw(&s)
+// sortIntoBands leaves out the shapes that fall between samples. It refuses a scene that would take
+// very long to draw.
+func (r *renderer) sortIntoBands() ([]batch, error) {
+	const batchSize = 1 << 16
+	end := r.firstShape[len(r.Pieces)]
+	batches := make([]batch, 1+end/batchSize)
+	var work atomic.Int64
+	parallel.For(len(batches), func(i int) {
+		if first := shapeID(i) * batchSize; work.Load() <= mostWork {
+			work.Add(r.sortBatch(&batches[i], max(1, first), min(end, first+batchSize)))
 		}
-		r.resolve(picture, b)
 	})
-	return picture, ctx.Err()
+	if work.Load() > mostWork {
+		return nil, fmt.Errorf("the scene is too dense to draw: its shapes are the work of over %d layers of the whole picture", mostLayers)
+	}
+	return batches, nil
 }
 
-// bin lists the shapes that reach into each band. It refuses a scene that would take very long to draw.
-func (r *renderer) bin() (bins [side / bandPixels][]shapeID, err error) {
-	work := 0.0
-	for i, p := range r.Pieces {
-		margin, weight := float32(0), 1.0
-		if p.Corners < 3 {
-			margin = strokeRadius
+func (r *renderer) sortBatch(dst *batch, first, end shapeID) (work int64) {
+	var s shape
+	for id := first; id < end; id++ {
+		r.locate(&s, id)
+		a, b, c, margin := s.a, s.b, s.c, s.radius()
+		left, right := samplesBetween(min(a.x, b.x, c.x)-margin, max(a.x, b.x, c.x)+margin, 0, sideSamples)
+		bottom, top := samplesBetween(min(a.y, b.y, c.y)-margin, max(a.y, b.y, c.y)+margin, 0, sideSamples)
+		if left > right || bottom > top {
+			continue
 		}
-		if r.surfaces[i].AlphaMode != mesh.Opaque {
-			weight = translucentWork
+		for band := bottom / bandSamples; band <= top/bandSamples; band++ {
+			dst[band] = append(dst[band], id)
 		}
-		for index := range p.Count() {
-			corners, points := p.Indices[index*p.Corners:][:p.Corners], r.points[p.Base:]
-			a, b, c := &points[corners[0]], &points[corners[p.Corners/2]], &points[corners[p.Corners-1]]
-			area := math.Abs(float64((b[0]-a[0])*(c[1]-a[1])-(b[1]-a[1])*(c[0]-a[0]))) / 2
-			if p.Corners == 3 && !(area > 0) {
-				continue
-			}
-			first, last := sampleRange(min(a[1], b[1], c[1])-margin, max(a[1], b[1], c[1])+margin, 0, rowSamples)
-			for band := first / bandSamples; first <= last && band <= last/bandSamples; band++ {
-				bins[band] = append(bins[band], shapeID{uint32(i + 1), uint32(index)})
-			}
-			if work += weight*area + float64(rowWork*(last-first)) - freeWork; work > mostLayers*rowSamples*rowSamples {
-				return bins, fmt.Errorf("the scene is too dense to draw: its shapes are the work of over %d layers of the whole picture", mostLayers)
-			}
+		area := int64(s.area()) / 2
+		area = max(0, area, -area)
+		if s.AlphaMode != mesh.Opaque {
+			area *= translucentWork
 		}
+		work += max(0, area+int64(rowWork*(top-bottom))-freeWork)
 	}
-	return bins, nil
-}
-
-func (r *renderer) lookUp(s *shape, id shapeID) {
-	p := &r.Pieces[id.piece-1]
-	s.id = id
-	s.surface, s.corners, s.smooth = &r.surfaces[id.piece-1], p.Corners, len(p.Span.Vertices.Normals) > 0
-	for i := range s.vertices {
-		vertex := p.Base + int(p.Indices[int(id.index)*p.Corners+min(i, p.Corners-1)])
-		s.vertices[i], s.inCopy[i], s.points[i] = vertex, posed.InCopy(p.Span, vertex-p.Span.FirstVertex), r.points[vertex]
-		if s.image != nil {
-			s.uvs[i] = s.mapping.At(s.inCopy[i])
-		}
-	}
-	s.measure()
+	return work
 }

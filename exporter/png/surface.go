@@ -2,12 +2,12 @@ package png
 
 import (
 	"image"
+	"image/color"
 	"image/draw"
 
 	"github.com/meshexport/meshexport/exporter/internal/posed"
 	"github.com/meshexport/meshexport/exporter/internal/texture"
 	"github.com/meshexport/meshexport/internal/parallel"
-	"github.com/meshexport/meshexport/internal/srgb"
 	"github.com/meshexport/meshexport/mesh"
 )
 
@@ -17,9 +17,8 @@ type surface struct {
 	colors   []mesh.Vec4 // by vertex of one copy
 	mapping  posed.Mapping
 	image    *image.NRGBA // or nil
-	linear   *[256]float32
 	oneSided bool
-	glow     mesh.Vec3
+	glow     rgb
 }
 
 // newSurfaces returns a surface for each part, with its base colour map decoded.
@@ -29,10 +28,10 @@ func newSurfaces(s *posed.Scene, warn func(string)) []surface {
 	for i, part := range s.Parts {
 		p := s.Primitive(part)
 		m := posed.Material(s.Model, p.Material)
-		surfaces[i] = surface{Material: m, colors: p.Vertices.Colors, linear: &srgb.Bytes().Linear}
+		surfaces[i] = surface{Material: m, colors: p.Vertices.Colors}
 		surfaces[i].oneSided = p.Material != mesh.None && !m.DoubleSided
 		if m.EmissiveMap == nil { // with a map, the factor is usually white and most of the map black
-			surfaces[i].glow = m.Emissive
+			surfaces[i].glow = rgb{m.Emissive[0], m.Emissive[1], m.Emissive[2]}
 		}
 		if m.BaseColorMap != nil {
 			surfaces[i].mapping = posed.NewMapping(p.Vertices, m.BaseColorMap)
@@ -64,13 +63,31 @@ func decode(source mesh.Image) (*image.NRGBA, error) {
 	if pixels, ok := decoded.(*image.NRGBA); ok || err != nil {
 		return pixels, err
 	}
-	// Drawing is quick only into RGBA, which is NRGBA where there is no transparency.
-	if opaque, ok := decoded.(interface{ Opaque() bool }); ok && opaque.Opaque() {
-		pixels := image.NewRGBA(decoded.Bounds())
-		draw.Draw(pixels, pixels.Rect, decoded, pixels.Rect.Min, draw.Src)
+	if pixels, ok := decoded.(*image.RGBA); ok && pixels.Opaque() {
 		return (*image.NRGBA)(pixels), nil
 	}
 	pixels := image.NewNRGBA(decoded.Bounds())
-	draw.Draw(pixels, pixels.Rect, decoded, pixels.Rect.Min, draw.Src)
+	switch decoded := decoded.(type) {
+	case *image.Paletted:
+		expandPalette(pixels, decoded)
+	case *image.YCbCr, *image.Gray:
+		// Drawing is quick only into RGBA, which is NRGBA where there is no transparency.
+		draw.Draw((*image.RGBA)(pixels), pixels.Rect, decoded, pixels.Rect.Min, draw.Src)
+	default:
+		draw.Draw(pixels, pixels.Rect, decoded, pixels.Rect.Min, draw.Src)
+	}
 	return pixels, nil
+}
+
+// expandPalette is draw.Draw, which would convert a colour for each pixel.
+func expandPalette(dst *image.NRGBA, source *image.Paletted) {
+	var colors [256]color.NRGBA
+	for i, c := range source.Palette[:min(len(colors), len(source.Palette))] {
+		colors[i] = color.NRGBAModel.Convert(c).(color.NRGBA)
+	}
+	for y := dst.Rect.Min.Y; y < dst.Rect.Max.Y; y++ {
+		for x := dst.Rect.Min.X; x < dst.Rect.Max.X; x++ {
+			dst.SetNRGBA(x, y, colors[source.ColorIndexAt(x, y)])
+		}
+	}
 }

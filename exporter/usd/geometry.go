@@ -98,7 +98,7 @@ func (g *geometry) schemas() string {
 func (g *geometry) write() {
 	v := g.span.Vertices
 	positions := gather(v.Positions, g.picks)
-	low, high := posed.Bounds(positions)
+	low, high := bounds(positions)
 	g.vectors("point3f[] points", positions)
 	if g.corners == 3 {
 		g.writeFaces()
@@ -152,11 +152,7 @@ func (g *geometry) triangles(i int) []uint32 {
 		return p.Triangles()
 	}
 	part := mesh.Part{Node: g.span.Node, Primitive: g.primitives[i], FirstVertex: g.span.FirstVertex}
-	indices := g.rig.AppendFaces(nil, part, g.rest.Matrices)[:3*p.TriangleCount()]
-	for i := range indices {
-		indices[i] -= uint32(part.FirstVertex)
-	}
-	return indices
+	return posed.OutwardTriangles(g.rig, part, g.rest.Matrices)
 }
 
 func (g *geometry) writeStrokes(width float32) {
@@ -235,4 +231,21 @@ func gather[T any](values []T, indices []uint32) []T {
 		gathered[i] = values[index]
 	}
 	return gathered
+}
+
+// bounds returns the least and the greatest corner of the box around some points.
+func bounds(points []mesh.Vec3) (low, high mesh.Vec3) {
+	low, high = points[0], points[0]
+	for i := range points {
+		for axis, x := range &points[i] {
+			// Comparing is quicker than min and max, which look out for NaN.
+			if x < low[axis] {
+				low[axis] = x
+			}
+			if x > high[axis] {
+				high[axis] = x
+			}
+		}
+	}
+	return low, high
 }

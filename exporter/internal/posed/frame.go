@@ -12,21 +12,23 @@ type Frame struct {
 	*Scene
 	Positions []mesh.Vec3
 	Normals   []mesh.Vec3 // empty unless they were asked for and some span has its own
-	Pieces    []Piece     // by part
+	Pieces    []Piece     // part by part, then copy by copy
 
 	wantNormals bool
 	buffers     mesh.Output
 	pose        *mesh.Pose
 	palette     *mesh.Palette
+	indices     map[shapes][]uint32 // shared by the pieces that show one primitive
 }
 
-// Piece is the points, lines or triangles of one part, in all its copies.
+// Piece is the points, lines or triangles of one copy of a part.
 type Piece struct {
 	Span     *mesh.Span
+	Part     int
 	Material int // or mesh.None
 
-	// Each point, line or triangle is 1, 2 or 3 Corners in Indices, which count from the frame's
-	// vertex Base. Triangles face outward even where the pose mirrors them.
+	// Each point, line or triangle is 1, 2 or 3 Corners in Indices, which count from the copy's first
+	// vertex in the frame, Base. Triangles face outward even where the pose mirrors them.
 	Corners int
 	Indices []uint32
 	Base    int
@@ -38,9 +40,14 @@ func (p *Piece) Count() int { return len(p.Indices) / p.Corners }
 // NewFrame returns a frame for [Frame.Seek] to fill.
 func (s *Scene) NewFrame(wantNormals bool) *Frame {
 	hasNormals := func(span mesh.Span) bool { return len(span.Vertices.Normals) > 0 }
+	pieces := 0
+	for _, span := range s.Spans {
+		pieces += span.Copies * len(span.Primitives)
+	}
 	return &Frame{
 		Scene:       s,
-		Pieces:      make([]Piece, len(s.Parts)),
+		Pieces:      make([]Piece, 0, pieces),
+		indices:     map[shapes][]uint32{},
 		wantNormals: wantNormals && slices.ContainsFunc(s.Spans, hasNormals),
 		pose:        s.NewPose(),
 		palette:     s.NewPalette(),
@@ -51,10 +58,7 @@ func (s *Scene) NewFrame(wantNormals bool) *Frame {
 func (f *Frame) Seek(frame int) error {
 	f.SetPose(f.pose, frame)
 	f.Pose(f.palette, f.pose)
-	mirrors := slices.ContainsFunc(f.palette.Matrices, mesh.Affine.Mirrors)
-	for i, part := range f.Parts {
-		f.Pieces[i] = f.piece(part, mirrors)
-	}
+	f.findPieces()
 
 	// A scan is one mesh that stays where it is, and need not be copied.
 	if len(f.Spans) == 1 && len(f.Targets) == 0 && !f.Spans[0].Skinned &&
@@ -75,24 +79,48 @@ func (f *Frame) Seek(frame int) error {
 	return f.Poser.Deform(f.buffers, f.palette)
 }
 
-func (f *Frame) piece(part mesh.Part, mirrors bool) Piece {
-	primitive := f.Primitive(part)
-	p := Piece{Span: f.SpanAt(part.FirstVertex), Material: primitive.Material, Corners: Corners(primitive.Mode)}
-	if p.Corners == 3 && mirrors {
-		p.Indices = f.AppendFaces(nil, part, f.palette.Matrices)
-		return p
-	}
-	p.Base, p.Indices = part.FirstVertex, Indices(primitive)
-	if p.Span.Copies > 1 {
-		one, vertices := p.Indices, len(primitive.Vertices.Positions)
-		p.Indices = make([]uint32, 0, p.Span.Copies*len(one))
-		for c := range p.Span.Copies {
-			for _, index := range one {
-				p.Indices = append(p.Indices, uint32(c*vertices)+index)
+func (f *Frame) findPieces() {
+	f.Pieces = f.Pieces[:0]
+	matrices := f.palette.Matrices
+	mirrors := slices.ContainsFunc(matrices, mesh.Affine.Mirrors)
+	for i, part := range f.Parts {
+		span, primitive := f.SpanAt(part.FirstVertex), f.Primitive(part)
+		p := Piece{Span: span, Part: i, Material: primitive.Material, Corners: Corners(primitive.Mode)}
+		mayTurn := mirrors && p.Corners == 3
+		if mayTurn && span.Skinned {
+			p.Indices = OutwardTriangles(f.Rig, part, matrices)
+		} else {
+			p.Indices = f.indicesOf(shapes{primitive, false})
+		}
+		for c := range span.Copies {
+			if mayTurn && !span.Skinned {
+				p.Indices = f.indicesOf(shapes{primitive, matrices[span.FirstBind+c].Mirrors()})
 			}
+			p.Base = span.FirstVertex + c*len(span.Vertices.Positions)
+			f.Pieces = append(f.Pieces, p)
 		}
 	}
-	return p
+}
+
+// shapes names a primitive's shapes, as they are or with every triangle turned over.
+type shapes struct {
+	primitive *mesh.Primitive
+	turned    bool
+}
+
+func (f *Frame) indicesOf(s shapes) []uint32 {
+	indices, ok := f.indices[s]
+	if !ok {
+		indices = Indices(s.primitive)
+		if s.turned {
+			indices = slices.Clone(indices)
+			for triangle := range slices.Chunk(indices, 3) {
+				triangle[1], triangle[2] = triangle[2], triangle[1]
+			}
+		}
+		f.indices[s] = indices
+	}
+	return indices
 }
 
 // Count counts the frame's shapes that have the given number of corners.

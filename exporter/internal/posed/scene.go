@@ -12,13 +12,13 @@ import (
 // Scene is a model and the moments at which to pose it.
 type Scene struct {
 	*mesh.Rig
-	Poser *mesh.Poser
-	Times []float32
+	Poser     *mesh.Poser
+	Times     []float32
+	Placement mesh.Affine // of the whole model
 
-	clip      int
-	loop      bool
-	sequence  bool // the files are numbered
-	placement mesh.Affine
+	clip     int
+	loop     bool
+	sequence bool // the files are numbered
 }
 
 // NewScene checks the options against the model. It poses nothing.
@@ -39,8 +39,8 @@ func NewScene(m *mesh.Model, opts exporter.Options) (*Scene, error) {
 		return nil, err
 	}
 	return &Scene{
-		Rig: rig, Poser: mesh.NewPoser(rig, skinning), Times: times,
-		clip: clip, loop: opts.Loop, sequence: opts.FPS != 0 || len(times) > 1, placement: Placement(opts),
+		Rig: rig, Poser: mesh.NewPoser(rig, skinning), Times: times, Placement: Placement(opts),
+		clip: clip, loop: opts.Loop, sequence: opts.FPS != 0 || len(times) > 1,
 	}, nil
 }
 
@@ -68,15 +68,5 @@ func Placement(opts exporter.Options) mesh.Affine {
 // SetPose makes pose that of one of the scene's times.
 func (s *Scene) SetPose(pose *mesh.Pose, frame int) {
 	s.Sample(pose, mesh.Playback{Clip: s.clip, Time: s.Times[frame], Loop: s.loop})
-	pose.Placement = s.placement
+	pose.Placement = s.Placement
 }
-
-// Material returns a primitive's material, which the caller must not change. One with none is plain white.
-func Material(m *mesh.Model, index int) *mesh.Material {
-	if index != mesh.None {
-		return &m.Materials[index]
-	}
-	return &plain
-}
-
-var plain = mesh.Material{BaseColor: mesh.Vec4{1, 1, 1, 1}, Roughness: 0.5}

@@ -46,39 +46,14 @@ func Indices(p *mesh.Primitive) []uint32 {
 	return ends
 }
 
-// Mapping gives the place in a texture of each vertex of a span. Two that are equal agree.
-type Mapping struct {
-	uvs       *[]mesh.Vec2
-	transform mesh.Mat3
-	moved     bool // by transform
-}
-
-// NewMapping returns the mapping of a texture, or of the first UV set if the texture is nil.
-func NewMapping(v *mesh.Vertices, t *mesh.Texture) (m Mapping) {
-	set := 0
-	if t != nil {
-		set = t.UVSet
-		if t.Transform != nil {
-			m.transform, m.moved = *t.Transform, true
-		}
+// OutwardTriangles returns the triangles of a part's first copy, as indices into its own vertices.
+// Those that the matrices mirror are turned over.
+func OutwardTriangles(rig *mesh.Rig, part mesh.Part, matrices []mesh.Affine) []uint32 {
+	indices := rig.AppendFaces(nil, part, matrices)[:3*rig.Primitive(part).TriangleCount()]
+	for i := range indices {
+		indices[i] -= uint32(part.FirstVertex)
 	}
-	if set < 0 || set >= len(v.UVs) || len(v.UVs[set]) == 0 {
-		return Mapping{}
-	}
-	m.uvs = &v.UVs[set]
-	return m
-}
-
-// Exists reports whether the vertices have the coordinates that the texture needs.
-func (m *Mapping) Exists() bool { return m.uvs != nil }
-
-// At returns the coordinates of a vertex of one copy, from the bottom left of the image.
-func (m *Mapping) At(vertex int) mesh.Vec2 {
-	uv := (*m.uvs)[vertex]
-	if t := &m.transform; m.moved {
-		uv = mesh.Vec2{t[0]*uv[0] + t[3]*uv[1] + t[6], t[1]*uv[0] + t[4]*uv[1] + t[7]}
-	}
-	return mesh.Vec2{uv[0], 1 - uv[1]}
+	return indices
 }
 
 // InCopy returns which vertex of its copy a span's vertex is. Most spans have one copy, and
@@ -88,21 +63,4 @@ func InCopy(span *mesh.Span, vertex int) int {
 		return vertex % count
 	}
 	return vertex
-}
-
-// Bounds returns the least and the greatest corner of the box around some points.
-func Bounds(points []mesh.Vec3) (low, high mesh.Vec3) {
-	low, high = points[0], points[0]
-	for i := range points {
-		for axis, x := range &points[i] {
-			// Comparing is quicker than min and max, which look out for NaN.
-			if x < low[axis] {
-				low[axis] = x
-			}
-			if x > high[axis] {
-				high[axis] = x
-			}
-		}
-	}
-	return low, high
 }
