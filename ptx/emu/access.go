@@ -42,7 +42,7 @@ func (w *warp) fetch(p *places, lane int, size uint64, flags stamp) []byte {
 		w.check(lane, err)
 		return w.shared.data[addr:][:size]
 	}
-	data, err := p.region[lane].load(addr, size)
+	data, err := p.regionOf(lane).load(addr, size)
 	w.check(lane, err)
 	return data
 }
@@ -51,7 +51,7 @@ func (w *warp) fetch(p *places, lane int, size uint64, flags stamp) []byte {
 func (w *warp) deposit(p *places, lane int, data []byte, flags stamp) {
 	if p.shared.has(lane) {
 		w.check(lane, w.shared.store(p.addr[lane], data, stamp(w.thread(lane))|flags))
-	} else if r := p.region[lane]; r.space == ptx.Const {
+	} else if r := p.regionOf(lane); r.space == ptx.Const {
 		w.fail(lane, fmt.Errorf("the address is in const memory, which cannot be written: %v", r))
 	} else {
 		r.store(p.addr[lane], data)
@@ -69,8 +69,12 @@ func (d *decoder) load(in *ptx.Instr) {
 		}
 		p := w.locate(from, size, readers)
 		w.loadShared(p, size, flags)
-		for lane := range (readers &^ p.shared).all {
-			w.payload.take(lane, w.fetch(p, lane, size, flags))
+		if r := p.recent; p.together && r.surelyWritten(p.low, p.high+size) {
+			w.payload.gather(r.data, r.base, &p.addr, readers, size)
+		} else {
+			for lane := range (readers &^ p.shared).all {
+				w.payload.take(lane, w.fetch(p, lane, size, flags))
+			}
 		}
 		for i := uint64(0); readers != active && 8*i < size; i++ {
 			w.payload.words[i].fill(w.payload.words[i][readers.first()], allLanes)
@@ -95,8 +99,8 @@ func (w *warp) loadShared(p *places, size uint64, flags stamp) {
 			w.check(lane, err)
 			readers += int(bit(settled))
 		}
-		w.payload.take(lane, w.shared.data[addr:][:size])
 	}
+	w.payload.gather(w.shared.data, 0, &p.addr, p.shared, size)
 }
 
 func (d *decoder) store(in *ptx.Instr) {
@@ -104,7 +108,9 @@ func (d *decoder) store(in *ptx.Instr) {
 	d.accessing(in.Form, func(w *warp, active mask) {
 		p := w.locate(to, size, active)
 		pack(w)
-		for lane := range active.all {
+		done := w.shared.claim(&p.addr, p.shared, size, stamp(w.thread(0))|flags)
+		w.payload.scatter(w.shared.data, &p.addr, done, size)
+		for lane := range (active &^ done).all {
 			w.deposit(p, lane, w.payload.give(lane, size), flags)
 		}
 	})

@@ -25,19 +25,27 @@ func (d *decoder) address(in *ptx.Instr, index int) *address {
 
 // places is where each lane of a memory instruction points.
 type places struct {
-	addr   lanes             // in the lane's region, or an offset into shared memory
-	region [warpSize]*region // for the lanes that are not in shared memory
-	shared mask
-	global mask
-	recent *region // the last that any lane hit, and so the likeliest to be hit next
+	addr      lanes  // in the lane's region, or an offset into shared memory
+	low, high uint64 // the least and greatest of the addresses, as the instruction gave them
+	shared    mask
+	global    mask
+
+	region   [warpSize]*region // for the lanes that are not in shared memory
+	together bool              // every lane is in recent, and region is not filled in
+	recent   *region           // the last that any lane hit, and so the likeliest to be hit next
+}
+
+func (p *places) regionOf(lane int) *region {
+	if p.together {
+		return p.recent
+	}
+	return p.region[lane]
 }
 
 // locate finds and checks the size bytes that each active lane addresses, and counts the traffic.
 func (w *warp) locate(a *address, size uint64, active mask) *places {
 	p := w.addressesOf(a, size, active)
-	if a.space == ptx.Shared {
-		w.resolveShared(p, active, size)
-	} else {
+	if !w.resolveTogether(p, a.space, active, size) {
 		for lane := range active.all {
 			w.resolve(p, a.space, lane, size)
 		}
@@ -49,16 +57,44 @@ func (w *warp) locate(a *address, size uint64, active mask) *places {
 
 // addressesOf starts the places of an access, and checks their alignment.
 func (w *warp) addressesOf(a *address, align uint64, active mask) *places {
-	p, base := &w.places, w.read(a.base)
-	p.shared, p.global = 0, 0
+	p, base, offset, keep := &w.places, w.read(a.base), a.offset, a.keep
+	low, high, bits := ^uint64(0), uint64(0), uint64(0)
 	for lane := range active.all {
-		addr := (base[lane] + a.offset) & a.keep
-		if addr&(align-1) != 0 {
-			w.fail(lane, fmt.Errorf("misaligned: the %v address %#x is not a multiple of %d", a.space, addr, align))
+		addr := (base[lane] + offset) & keep
+		p.addr[lane], low, high, bits = addr, min(low, addr), max(high, addr), bits|addr
+	}
+	p.low, p.high, p.shared, p.global, p.together = low, high, 0, 0, false
+	if bits&(align-1) == 0 {
+		return p
+	}
+	for lane := range active.all {
+		if p.addr[lane]&(align-1) != 0 {
+			w.fail(lane, fmt.Errorf("misaligned: the %v address %#x is not a multiple of %d", a.space, p.addr[lane], align))
 		}
-		p.addr[lane] = addr
 	}
 	return p
+}
+
+// resolveTogether resolves all of the lanes at once if they lie within shared memory or within one
+// global allocation, as they nearly always do.
+func (w *warp) resolveTogether(p *places, space ptx.Space, active mask, size uint64) bool {
+	switch length := len(w.shared.data); {
+	case space == ptx.Shared && p.low >= sharedBase && fits(p.high-sharedBase, size, length):
+		for lane := range p.addr {
+			p.addr[lane] -= sharedBase
+		}
+		p.shared = active
+		return true
+	case space == ptx.Global:
+		if p.recent == nil || !p.recent.holds(p.low, size) {
+			p.recent, _ = w.memory.find(p.low, size) // resolve reports a miss
+		}
+		if r := p.recent; r != nil && r.space == ptx.Global && r.holds(p.high, size) {
+			p.global, p.together = active, true
+			return true
+		}
+	}
+	return false
 }
 
 // resolve finds the memory that holds one lane's bytes.
@@ -69,8 +105,10 @@ func (w *warp) resolve(p *places, space ptx.Space, lane int, size uint64) {
 	}
 	switch space {
 	case ptx.Shared:
-		p.addr[lane] = addr
-		w.resolveShared(p, 1<<lane, size)
+		p.addr[lane], p.shared = addr-sharedBase, p.shared|1<<lane
+		if !fits(p.addr[lane], size, len(w.shared.data)) {
+			w.failBounds(lane, space, p.addr[lane], size, len(w.shared.data))
+		}
 	case ptx.Local:
 		p.addr[lane], p.region[lane] = uint64(lane*w.kernel.localSize)+addr, w.local
 		if !fits(addr, size, w.kernel.localSize) {
@@ -94,16 +132,6 @@ func (w *warp) resolve(p *places, space ptx.Space, lane int, size uint64) {
 		}
 		p.region[lane] = r
 		p.global |= mask(bit(r.space == ptx.Global)) << lane
-	}
-}
-
-func (w *warp) resolveShared(p *places, lanes mask, size uint64) {
-	p.shared |= lanes
-	length := len(w.shared.data)
-	for lane := range lanes.all {
-		if p.addr[lane] -= sharedBase; !fits(p.addr[lane], size, length) {
-			w.failBounds(lane, ptx.Shared, p.addr[lane], size, length)
-		}
 	}
 }
 

@@ -6,7 +6,8 @@ import (
 	"github.com/meshexport/meshexport/ptx"
 )
 
-// conversion returns a cvt. An integer result comes back extended to 64 bits.
+// conversion returns a cvt that has no fast path, which between integers means one that saturates.
+// An integer result comes back extended to 64 bits.
 func conversion(form *ptx.Form) scalar {
 	to, from := form.Types[0], form.Types[1]
 	switch {
@@ -23,10 +24,7 @@ func conversion(form *ptx.Form) scalar {
 			return f.pack(false, a, 0, mode)
 		}
 	}
-	read, write := extender(from), extender(to)
-	if !form.Has(ptx.Sat) {
-		return func(a, _, _, _ uint64) uint64 { return write(read(a)) }
-	}
+	read := extender(from)
 	least, most := integerRange(to)
 	return func(a, _, _, _ uint64) uint64 {
 		if a = read(a); from.IsSigned() && int64(a) < 0 {

@@ -3,6 +3,8 @@ package emu
 import (
 	"math"
 
+	"github.com/x448/float16"
+
 	"github.com/meshexport/meshexport/ptx"
 )
 
@@ -22,6 +24,8 @@ func fastPath(form *ptx.Form) vector {
 		}
 	case form.Has(ptx.Sat) || form.Has(ptx.FTZ):
 		return nil
+	case form.Op == ptx.OpCvt:
+		return fastConversion(form)
 	case t == ptx.F32 && roundingOf(form) == toNearest:
 		return fastFloat(form.Op)
 	case t.IsFloat():
@@ -31,7 +35,7 @@ func fastPath(form *ptx.Form) vector {
 	case form.Op == ptx.OpMul || form.Op == ptx.OpMad:
 		return fastProduct(form)
 	}
-	return fastInteger(form.Op)
+	return fastInteger(form.Op, signFlip(form.Type()))
 }
 
 func fastFloat(op ptx.Op) vector {
@@ -44,6 +48,8 @@ func fastFloat(op ptx.Op) vector {
 		return multiplyF32
 	case ptx.OpFMA, ptx.OpMad:
 		return fusedMultiplyAdd
+	case ptx.OpNeg:
+		return negateF32
 	}
 	return nil
 }
@@ -66,6 +72,12 @@ func multiplyF32(d, a, b, _ *lanes, _ uint64) {
 	}
 }
 
+func negateF32(d, a, _, _ *lanes, _ uint64) {
+	for i := range d {
+		d[i] = a[i] ^ 1<<31
+	}
+}
+
 // fusedMultiplyAdd works in float64, where the product is exact. Rounding the sum twice can go
 // wrong only if the first rounding lands on a tie, whose low 28 bits are zero, and few sums do.
 func fusedMultiplyAdd(d, a, b, c *lanes, _ uint64) {
@@ -77,6 +89,37 @@ func fusedMultiplyAdd(d, a, b, c *lanes, _ uint64) {
 		}
 		d[i] = fromF32(float32(sum))
 	}
+}
+
+// fastConversion serves conversions between integers, and the plain ones between f32 and f16.
+func fastConversion(form *ptx.Form) vector {
+	switch to, from := form.Types[0], form.Types[1]; {
+	case !to.IsFloat() && !from.IsFloat():
+		fromBits, fromSign, toBits, toSign := ones(width(from)), signFlip(from), ones(width(to)), signFlip(to)
+		return func(d, a, _, _ *lanes, keep uint64) {
+			for i := range d {
+				d[i] = ((a[i]&fromBits^fromSign-fromSign)&toBits ^ toSign - toSign) & keep
+			}
+		}
+	case from == ptx.F32 && (to == ptx.F16 || to == ptx.F16x2) && form.Has(ptx.RN) && !form.Has(ptx.ReLU):
+		return func(d, a, b, _ *lanes, _ uint64) {
+			for i := range d {
+				half := toF16(a[i])
+				if to == ptx.F16x2 {
+					half = half<<16 | toF16(b[i])
+				}
+				d[i] = half
+			}
+		}
+	}
+	return nil
+}
+
+func toF16(x uint64) uint64 {
+	if f32.isNaN(x) {
+		return f16.nan()
+	}
+	return uint64(float16.Fromfloat32(asF32(x)).Bits())
 }
 
 func compareIntegers(form *ptx.Form) vector {
@@ -102,7 +145,7 @@ func fastProduct(form *ptx.Form) vector {
 	}
 }
 
-func fastInteger(op ptx.Op) vector {
+func fastInteger(op ptx.Op, sign uint64) vector {
 	switch op {
 	case ptx.OpAdd:
 		return func(d, a, b, _ *lanes, keep uint64) {
@@ -126,6 +169,19 @@ func fastInteger(op ptx.Op) vector {
 		return func(d, a, b, _ *lanes, keep uint64) {
 			for i := range d {
 				d[i] = a[i] << b[i] & keep
+			}
+		}
+	case ptx.OpShr:
+		return func(d, a, b, _ *lanes, keep uint64) {
+			for i := range d {
+				negative := -bit(a[i]&sign != 0) & keep
+				d[i] = (a[i]^negative)>>b[i] ^ negative
+			}
+		}
+	case ptx.OpMin:
+		return func(d, a, b, _ *lanes, _ uint64) {
+			for i := range d {
+				d[i] = min(a[i]^sign, b[i]^sign) ^ sign
 			}
 		}
 	}

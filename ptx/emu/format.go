@@ -77,7 +77,7 @@ func (f format) round(x float64, mode rounding) uint64 {
 	switch {
 	case f == f64:
 		return raw
-	case f == f32 && mode == toNearest:
+	case f == f32 && (mode == toNearest || mode == toNearest+flushing && math.Abs(x) >= 0x1p-126):
 		return fromF32(float32(x))
 	case math.IsNaN(x):
 		return f.nan()

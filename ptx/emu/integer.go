@@ -36,8 +36,6 @@ func integerOp(form *ptx.Form) scalar {
 		return func(a, _, _, _ uint64) uint64 { return min(extend(a), -extend(a)) }
 	case ptx.OpNeg:
 		return func(a, _, _, _ uint64) uint64 { return -a }
-	case ptx.OpMin:
-		return func(a, b, _, _ uint64) uint64 { return min(a^sign, b^sign) ^ sign }
 	case ptx.OpMax:
 		return func(a, b, _, _ uint64) uint64 { return max(a^sign, b^sign) ^ sign }
 	case ptx.OpDP4A:
@@ -104,11 +102,6 @@ func bitOp(form *ptx.Form) scalar {
 		return func(a, _, _, _ uint64) uint64 { return bit(a == 0) }
 	case ptx.OpLop3:
 		return lookUpLogic
-	case ptx.OpShr:
-		if t.IsSigned() {
-			return func(a, b, _, _ uint64) uint64 { return uint64(signExtend(a, n) >> b) }
-		}
-		return func(a, b, _, _ uint64) uint64 { return a >> b }
 	case ptx.OpShf:
 		return funnelShift(form.Has(ptx.Left), form.Has(ptx.Wrap))
 	case ptx.OpPopc:

@@ -10,9 +10,13 @@ type mask uint32
 
 const allLanes = ^mask(0)
 
-// all yields the lanes in m, lowest first.
+// all yields the lanes in m, lowest first. Masks are mostly dense, so stepping beats searching.
 func (m mask) all(yield func(lane int) bool) {
-	for ; m != 0 && yield(m.first()); m &= m - 1 {
+	lane := m.first()
+	for m >>= lane; m != 0; m, lane = m>>1, lane+1 {
+		if m&1 != 0 && !yield(lane&(warpSize-1)) {
+			return
+		}
 	}
 }
 

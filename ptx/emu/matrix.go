@@ -14,6 +14,19 @@ type matrices struct {
 	b [8][16]float64
 }
 
+// products returns the elements of a×b that a lane holds.
+func (m *matrices) products(lane, depth int) (topLeft, topRight, bottomLeft, bottomRight float64) {
+	top, bottom := m.a[lane/4][:depth], m.a[lane/4+8][:depth]
+	left, right := m.b[lane%4*2][:depth], m.b[lane%4*2+1][:depth]
+	for k := range top {
+		topLeft += top[k] * left[k]
+		topRight += top[k] * right[k]
+		bottomLeft += bottom[k] * left[k]
+		bottomRight += bottom[k] * right[k]
+	}
+	return topLeft, topRight, bottomLeft, bottomRight
+}
+
 // wholeWarp makes the step one that all 32 lanes must execute together.
 func (d *decoder) wholeWarp(run func(w *warp)) {
 	d.collective(d.constant(uint64(allLanes)), func(w *warp, active mask) {
@@ -42,15 +55,7 @@ func (d *decoder) multiplyMatrices(in *ptx.Instr) {
 		}
 		sums := w.hold(c)
 		for lane := range warpSize {
-			top, bottom := m.a[lane/4][:depth], m.a[lane/4+8][:depth]
-			left, right := m.b[lane%4*2][:depth], m.b[lane%4*2+1][:depth]
-			var topLeft, topRight, bottomLeft, bottomRight float64
-			for k := range top {
-				topLeft += top[k] * left[k]
-				topRight += top[k] * right[k]
-				bottomLeft += bottom[k] * left[k]
-				bottomRight += bottom[k] * right[k]
-			}
+			topLeft, topRight, bottomLeft, bottomRight := m.products(lane, depth)
 			for i, product := range [...]float64{topLeft, topRight, bottomLeft, bottomRight} {
 				w.registers[dst[i]][lane] = truncateToF32(product + float64(asF32(sums[i][lane])))
 			}
@@ -58,14 +63,18 @@ func (d *decoder) multiplyMatrices(in *ptx.Instr) {
 	})
 }
 
-// halves holds the value of each f16.
-var halves = sync.OnceValue(func() (values *[1 << 16]float32) {
-	values = new([1 << 16]float32)
-	for bits := range values {
-		values[bits] = float32(f16.value(uint64(bits)))
-	}
-	return values
-})
+// The value of each f16 and each bf16.
+var halves, brainHalves = valuesOf(f16), valuesOf(bf16)
+
+func valuesOf(f format) func() *[1 << 16]float32 {
+	return sync.OnceValue(func() *[1 << 16]float32 {
+		values := new([1 << 16]float32)
+		for bits := range values {
+			values[bits] = float32(f.value(uint64(bits)))
+		}
+		return values
+	})
+}
 
 // tileUnpacker returns the function that fills in one tile of some rows, and the elements in a word.
 func tileUnpacker(f format) (unpack func(rows [][16]float64, tile int, words *lanes), perWord int) {
@@ -76,15 +85,16 @@ func tileUnpacker(f format) (unpack func(rows [][16]float64, tile int, words *la
 			}
 		}, 1
 	}
-	values, brain := halves(), f == bf16
+	values := halves()
+	if f == bf16 {
+		values = brainHalves()
+	}
 	return func(rows [][16]float64, tile int, words *lanes) {
-		for lane, word := range words {
-			low, high := values[uint16(word)], values[uint16(word>>16)]
-			if brain {
-				low, high = asF32(word<<16), asF32(word&^0xffff)
+		for row := range 8 {
+			to := (*[8]float64)(rows[row][tile*8:])
+			for i, word := range (*[4]uint64)(words[4*row:]) {
+				to[2*i], to[2*i+1] = float64(values[uint16(word)]), float64(values[uint16(word>>16)])
 			}
-			pair := rows[lane/4][tile*8+lane%4*2:]
-			pair[0], pair[1] = float64(low), float64(high)
 		}
 	}, 2
 }

@@ -98,6 +98,13 @@ func (r *region) load(addr, size uint64) ([]byte, error) {
 	return data, nil
 }
 
+// surelyWritten reports whether every byte from start up to end, which r must hold, has been
+// written. It gives up on a long span, of which a warp reads only a little.
+func (r *region) surelyWritten(start, end uint64) bool {
+	const longest = 4096
+	return r.full.Load() || end-start <= longest && bytes.IndexByte(r.written[start-r.base:end-r.base], 0) < 0
+}
+
 // store writes src at addr, which r must hold. Blocks may store the same bytes to one address at
 // once, as they may on a GPU, so Go's race detector is told to look away. It would still see a copy.
 //

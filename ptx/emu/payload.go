@@ -23,6 +23,36 @@ func (p *payload) take(lane int, data []byte) {
 	}
 }
 
+// gather takes each active lane's payload from its address in data, which starts at base.
+func (p *payload) gather(data []byte, base uint64, addr *lanes, active mask, size uint64) {
+	switch size {
+	case 4:
+		for lane := range active.all {
+			p.words[0][lane] = uint64(binary.LittleEndian.Uint32(data[addr[lane]-base:]))
+		}
+	case maxAccess:
+		for lane := range active.all {
+			from := (*[maxAccess]byte)(data[addr[lane]-base:])
+			p.words[0][lane], p.words[1][lane] = binary.LittleEndian.Uint64(from[:]), binary.LittleEndian.Uint64(from[8:])
+		}
+	default:
+		for lane := range active.all {
+			p.words[0][lane] = element(data[addr[lane]-base:][:size])
+		}
+	}
+}
+
+// scatter writes each active lane's payload to its offset in data.
+func (p *payload) scatter(data []byte, offset *lanes, active mask, size uint64) {
+	for lane := range active.all {
+		if size == 4 {
+			binary.LittleEndian.PutUint32(data[offset[lane]:], uint32(p.words[0][lane]))
+		} else {
+			copy(data[offset[lane]:], p.give(lane, size))
+		}
+	}
+}
+
 // give returns the first bytes of a lane's payload, which last until the next call.
 func (p *payload) give(lane int, size uint64) []byte {
 	binary.LittleEndian.PutUint64(p.bytes[:], p.words[0][lane])
@@ -58,11 +88,28 @@ func (d *decoder) unpacker(in *ptx.Instr) func(w *warp, active mask) {
 		for i, r := range dst {
 			words, out := &w.payload.words[uint(i)*n/64], w.output(r, active)
 			shift, cut, keep := uint(i)*n%64, ones(n), keeps[i]
-			for lane := range out {
-				out[lane] = (words[lane]>>shift&cut ^ sign - sign) & keep
-			}
+			out.extract(words, shift, cut, sign, keep)
 			w.commit(r, active)
 		}
+	}
+}
+
+// extract sets each lane to a field of a word, extended by its sign bit if it has one.
+func (v *lanes) extract(words *lanes, shift uint, cut, sign, keep uint64) {
+	if shift == 0 && sign == 0 {
+		for lane := range v {
+			v[lane] = words[lane] & cut
+		}
+		return
+	}
+	if shift == 32 && sign == 0 {
+		for lane := range v {
+			v[lane] = words[lane] >> 32 & cut
+		}
+		return
+	}
+	for lane := range v {
+		v[lane] = (words[lane]>>(shift&63)&cut ^ sign - sign) & keep
 	}
 }
 
@@ -75,7 +122,7 @@ func (d *decoder) packer(t ptx.Type, values []ptx.Value) func(w *warp) {
 			shift := uint(i) * n % 64
 			below := ones(shift)
 			for lane := range words {
-				words[lane] = words[lane]&below | in[lane]<<shift
+				words[lane] = words[lane]&below | in[lane]<<(shift&63)
 			}
 		}
 	}

@@ -72,12 +72,33 @@ func (m *sharedMemory) noteRead(c *cell, now stamp) {
 	}
 }
 
+// claim records writes by a warp's lanes, whose first thread is by, until one meets bytes that have
+// been used since the last barrier. It returns the lanes before that one, which need no other check.
+func (m *sharedMemory) claim(addr *lanes, active mask, size uint64, by stamp) (claimed mask) {
+	now, barrier := m.now|by, m.barrier
+	for lane := range active.all {
+		cells := m.span(addr[lane], size)
+		for i := range cells {
+			if !cells[i].idleSince(barrier) {
+				return claimed
+			}
+		}
+		for i := range cells {
+			cells[i].write = now + stamp(lane)
+		}
+		claimed |= 1 << lane
+	}
+	return claimed
+}
+
+func (c *cell) idleSince(barrier stamp) bool { return max(c.write, c.read) < barrier && c.copies == 0 }
+
 // store checks, records and makes a write. The accessor may carry the strong or pending flag.
 func (m *sharedMemory) store(addr uint64, src []byte, by stamp) error {
 	now, cells := m.now|by, m.span(addr, uint64(len(src)))
 	for i := range cells {
 		c := &cells[i]
-		if max(c.write, c.read) < m.barrier && c.copies == 0 {
+		if c.idleSince(m.barrier) {
 			c.write = now
 			continue
 		}

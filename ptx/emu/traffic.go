@@ -1,6 +1,9 @@
 package emu
 
-import "slices"
+import (
+	"math/bits"
+	"slices"
+)
 
 const (
 	sectorSize = 32
@@ -28,7 +31,7 @@ func sectors(addr *lanes, active mask) uint64 {
 // wavefronts counts the passes that shared memory needs for some lanes' aligned accesses. A pass
 // reads one row of each bank, and serves no more lanes than could fill the banks.
 func wavefronts(offset *lanes, active mask, size uint64) (passes uint64) {
-	together := min(bankRow/size, warpSize)
+	together := min(bankRow>>bits.TrailingZeros64(size), warpSize)
 	for group := mask(ones(uint(together))); active != 0; active, group = active&^group, group<<together {
 		passes += busiestBank(offset, active&group)
 	}
@@ -38,18 +41,17 @@ func wavefronts(offset *lanes, active mask, size uint64) (passes uint64) {
 // busiestBank returns the most rows that one bank must read. Accesses of one size are aligned to
 // it, so those that share any bank share their first.
 func busiestBank(offset *lanes, active mask) (most uint64) {
-	var readers [bankRow / 4]mask // of each bank, one lane for each row
-lanes:
-	for lane := range active.all {
-		word := offset[lane] / 4
-		bank := &readers[word%(bankRow/4)]
-		for rest := *bank; rest != 0; rest &= rest - 1 {
-			if offset[rest.first()]/4 == word {
-				continue lanes
+	for ; active != 0; most++ {
+		var busy uint32             // the banks that this pass reads
+		var row [bankRow / 4]uint32 // and where
+		for lane := range active.all {
+			word := uint32(offset[lane] / 4)
+			bank := word % (bankRow / 4)
+			if busy&(1<<bank) == 0 {
+				busy, row[bank] = busy|1<<bank, word
 			}
+			active &^= mask(bit(row[bank] == word)) << lane
 		}
-		*bank |= 1 << lane
-		most = max(most, uint64(bank.count()))
 	}
 	return most
 }
