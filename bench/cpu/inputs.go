@@ -6,45 +6,71 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"sync"
 
 	"github.com/meshexport/meshexport"
+	"github.com/meshexport/meshexport/bench/internal/suite"
 	"github.com/meshexport/meshexport/internal/rigtest"
 	"github.com/meshexport/meshexport/mesh"
 )
 
-// scanSide gives the scan a million vertices and two million triangles.
-const scanSide = 1000
+const (
+	// scanSide gives the scan a million vertices and two million triangles.
+	scanSide = 1000
 
-// generateInputs writes the generated models into folder, and returns their paths.
-func generateInputs(folder string, unwanted func(path string) bool) (paths []string, err error) {
+	// A generated folder holds 0.glb and the files after it, and folderList, which lists their numbers.
+	folderFiles, folderList = 1000, "list.txt"
+)
+
+// generateInputs writes the generated inputs that the run wants, and returns their paths.
+func generateInputs(r *suite.Run) (paths []string, err error) {
+	prop := func() *mesh.Model { return roughTorus(25, 20) }
 	scan := sync.OnceValue(func() *mesh.Model { return roughTorus(scanSide, scanSide) })
 	for _, input := range []struct {
 		name  string
 		build func() *mesh.Model
+		write func(path string, m *mesh.Model) error
 	}{
-		{"prop.glb", func() *mesh.Model { return roughTorus(25, 20) }},
+		{"prop.glb", prop, export},
+		{fmt.Sprint(folderFiles, " props/"), prop, writeFolder},
 		{"many-meshes.glb", func() *mesh.Model {
 			return rigtest.Random(rigtest.Config{Meshes: 200, Vertices: 300, Joints: 80, Normals: true, Rigid: 20, Clips: 3})
-		}},
-		{"scan.glb", scan}, {"scan.obj", scan}, {"scan.ply", scan}, {"scan.stl", scan},
+		}, export},
+		{"scan.glb", scan, export}, {"scan.obj", scan, writeScanOBJ}, {"scan.ply", scan, export}, {"scan.stl", scan, export},
 	} {
-		path := filepath.Join(folder, input.name)
-		if unwanted(path) {
+		if !r.Wants(input.name) {
 			continue
 		}
-		if filepath.Ext(path) == ".obj" {
-			err = writeScanOBJ(path, input.build().Meshes[0].Primitives[0].Vertices)
-		} else {
-			err = meshexport.Export(context.Background(), path, input.build(), meshexport.ExportOptions{})
-		}
-		if err != nil {
+		path := r.Folder + "/" + input.name
+		if err := input.write(path, input.build()); err != nil {
 			return nil, err
 		}
 		paths = append(paths, path)
 	}
 	return paths, nil
+}
+
+func export(path string, m *mesh.Model) error {
+	return meshexport.Export(context.Background(), path, m, meshexport.ExportOptions{})
+}
+
+func writeFolder(folder string, m *mesh.Model) error {
+	var list []byte
+	for i := range folderFiles {
+		if err := export(fmt.Sprint(folder, i, ".glb"), m); err != nil {
+			return err
+		}
+		list = fmt.Appendln(list, i)
+	}
+	return os.WriteFile(folder+folderList, list, 0o666)
+}
+
+// sample returns a path, or the last file of a generated folder or of its conversion.
+func sample(path string) string {
+	if isFolder(path) {
+		return fmt.Sprint(path, folderFiles-1, ".glb")
+	}
+	return path
 }
 
 // roughTorus returns a closed surface with rings × sides vertices and twice as many triangles.
@@ -76,7 +102,8 @@ func roughTorus(rings, sides int) *mesh.Model {
 
 // writeScanOBJ writes 200 MB as other programs do. The UVs have seams, so the three numbers of a
 // corner differ, which is slower to read than meshexport's own OBJ.
-func writeScanOBJ(path string, v *mesh.Vertices) error {
+func writeScanOBJ(path string, m *mesh.Model) error {
+	v := m.Meshes[0].Primitives[0].Vertices
 	var text []byte
 	for _, p := range v.Positions {
 		text = fmt.Appendf(text, "v %.6f %.6f %.6f\n", p[0], p[1], p[2])

@@ -1,80 +1,56 @@
 // Cpu compares meshexport with other programs on this machine's CPU, after checking that their
 // results agree. From the repository's root:
 //
-//	go run ./bench/cpu [-part conversion|posing] [-only TEXT] [MODEL.glb...]
+//	go run ./bench/cpu [-parts conversion,posing,matrix,growth] [-only TEXT] [-json FILE] [MODEL.glb...]
 //
-// It generates its inputs, adds the models given and the humans in $MESHEXPORT_CORPUS, and prints
-// Markdown tables. It needs GNU time and gcc, and uses whichever peers are on the PATH:
+// It adds the models given to those that it generates, and prints Markdown tables. It needs GNU time
+// and gcc, and uses whichever peers are on the PATH:
 //
 //	apt-get install time gcc gltfpack assimp-utils
 //	npm install --global @gltf-transform/cli
 package main
 
 import (
-	"flag"
 	"fmt"
-	"io"
-	"log"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
+	"runtime"
+
+	"github.com/meshexport/meshexport/bench/internal/suite"
 )
 
+// parts lists the parts. Each takes the path of the meshexport command.
+var parts = []struct {
+	name string
+	run  func(r *suite.Run, command string) error
+}{
+	{"conversion", compareConversion},
+	{"posing", comparePosing},
+	{"matrix", timeMatrix},
+	{"growth", measureGrowth},
+}
+
 func main() {
-	part := flag.String("part", "", "compare only `conversion` or only posing")
-	only := flag.String("only", "", "convert only the inputs whose names contain this `text`")
-	flag.Parse()
-	log.SetFlags(0)
-	if err := compare(*part, flag.Args(), *only); err != nil {
-		log.Fatal(err)
+	var names []string
+	for _, part := range parts {
+		names = append(names, part.name)
 	}
+	suite.Main(names, measure)
 }
 
-func compare(part string, models []string, only string) error {
-	if !slices.Contains([]string{"", "conversion", "posing"}, part) {
-		return fmt.Errorf("part is %q; it must be conversion or posing", part)
-	}
-	scratch, err := os.MkdirTemp("", "meshexport-bench")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	if corpus := os.Getenv("MESHEXPORT_CORPUS"); corpus != "" {
-		humans, _ := filepath.Glob(filepath.Join(corpus, "humans", "*.glb")) // the pattern is sound
-		models = append(models, humans...)
-	}
-	for i := range models {
-		if models[i], err = filepath.Abs(models[i]); err != nil {
-			return err
-		}
-	}
-	if part != "posing" {
-		err = convertAll(scratch, slices.Clone(models), only)
-	}
-	if part != "conversion" && err == nil {
-		err = comparePosing(os.Stdout, scratch, models)
-	}
-	return err
-}
-
-func convertAll(scratch string, models []string, only string) error {
-	command := filepath.Join(scratch, "meshexport.exe")
+func measure(r *suite.Run) error {
+	r.Device = fmt.Sprintf("%d %s cores", runtime.GOMAXPROCS(0), runtime.GOARCH)
+	command := filepath.Join(r.Folder, "meshexport.exe")
 	if out, err := exec.Command("go", "build", "-o", command, "github.com/meshexport/meshexport/cmd/meshexport").CombinedOutput(); err != nil {
 		return fmt.Errorf("building the command: %w\n%s", err, out)
 	}
-	unwanted := func(path string) bool { return !strings.Contains(filepath.Base(path), only) }
-	generated, err := generateInputs(scratch, unwanted)
-	if err != nil {
-		return err
+	for _, part := range parts {
+		if !r.Has(part.name) {
+			continue
+		}
+		if err := part.run(r, command); err != nil {
+			return fmt.Errorf("%s: %w", part.name, err)
+		}
 	}
-	return compareConversion(os.Stdout, scratch, append(slices.DeleteFunc(models, unwanted), generated...), converters(command))
+	return nil
 }
-
-func printHeader(w io.Writer, names ...string) {
-	printRow(w, names...)
-	fmt.Fprintf(w, "|---|%s\n", strings.Repeat("--:|", len(names)-1))
-}
-
-func printRow(w io.Writer, cells ...string) { fmt.Fprintf(w, "| %s |\n", strings.Join(cells, " | ")) }

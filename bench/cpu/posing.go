@@ -1,69 +1,42 @@
 package main
 
 import (
-	"bytes"
-	_ "embed"
-	"encoding/binary"
 	"errors"
 	"fmt"
-	"io"
 	"math"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
-	"github.com/meshexport/meshexport/importer"
+	"github.com/meshexport/meshexport/bench/internal/suite"
 	"github.com/meshexport/meshexport/internal/rigtest"
 	"github.com/meshexport/meshexport/mesh"
 )
-
-//go:embed c/skin.c
-var skinSource string
 
 // posingRounds is how often each side runs a batch. The fastest round counts.
 const posingRounds = 15
 
 // comparePosing times the deform stage beside a plain C loop, from the same matrices and morph
 // weights, after checking that the two agree.
-func comparePosing(w io.Writer, scratch string, paths []string) error {
-	generated := func(name string, m *mesh.Model) *mesh.Model {
-		m.Name = name
-		return m
+func comparePosing(r *suite.Run, _ string) error {
+	models, err := r.Models()
+	if err != nil {
+		return err
 	}
-	models := []*mesh.Model{
-		generated("prop", rigtest.Random(rigtest.Config{Vertices: 500, Joints: 20})),
-		generated("40 meshes", rigtest.Random(rigtest.Config{Vertices: 400, Meshes: 40, Joints: 80})),
-		generated("scan", rigtest.Random(rigtest.Config{Vertices: 1_000_000, Joints: 60})),
-		generated("body model", rigtest.Body(rigtest.BodyVertices)),
-	}
-	for _, path := range paths {
-		m, err := importer.Load(path, importer.Options{})
-		if err != nil {
-			return err
-		}
-		models = append(models, m)
-	}
-
-	printHeader(w, "Posing, ns a vertex", "Vertices", "Targets", "Output", "C loop", "meshexport", "Speed-up",
-		fmt.Sprintf("meshexport on %d cores", runtime.GOMAXPROCS(0)))
+	r.Table("Deforming, in ns a vertex", "Model", "Vertices", "Targets", "C loop", "meshexport, one core", "Speed-up", "meshexport, all cores")
 	for _, m := range models {
-		if err := comparePosingOf(w, scratch, m); err != nil {
-			return fmt.Errorf("posing %s: %w", m.Name, err)
+		if err := comparePosingOf(r, m.Name, m.Rig()); err != nil {
+			r.Fail(m.Name, err)
 		}
 	}
 	return nil
 }
 
-func comparePosingOf(w io.Writer, scratch string, m *mesh.Model) error {
+func comparePosingOf(r *suite.Run, name string, rig *mesh.Rig) error {
 	const batchVertices, batchDeltas = 1 << 20, 1 << 27
-	rig, err := mesh.NewRig(m)
-	if err != nil || rig.VertexCount == 0 {
-		return err
+	if rig.VertexCount == 0 {
+		return nil
 	}
 	instances := max(1, min(batchVertices, batchDeltas/(1+len(rig.Targets)))/rig.VertexCount)
 	var palettes []*mesh.Palette
@@ -71,7 +44,7 @@ func comparePosingOf(w io.Writer, scratch string, m *mesh.Model) error {
 		palettes = append(palettes, rig.NewPalette())
 		rig.Pose(palettes[i], pose)
 	}
-	loop, err := newCLoop(scratch, rig, palettes)
+	loop, err := newCLoop(r.Folder, rig, palettes)
 	if err != nil {
 		return err
 	}
@@ -93,9 +66,11 @@ func comparePosingOf(w io.Writer, scratch string, m *mesh.Model) error {
 			rigtest.Close(out.Normals, posed[count:], rigtest.NormalTolerance)); err != nil {
 			return err
 		}
-		each := 1e9 / float64(count)
-		fmt.Fprintf(w, "| %s | %d | %d | %s | %.2f | %.2f | %.1f× | %.2f |\n", m.Name, rig.VertexCount, len(rig.Targets),
-			[]string{"positions", "with normals"}[i], peer*each, one*each, peer/one, all*each)
+		label := name + []string{"", ", with normals"}[i]
+		r.Record(suite.Row{Part: "posing", Model: label, Method: "meshexport", Ours: true, Instances: instances, Seconds: one})
+		r.Record(suite.Row{Part: "posing", Model: label, Method: "C loop", Instances: instances, Seconds: peer})
+		each := func(seconds float64) string { return fmt.Sprintf("%.2f", 1e9*seconds/float64(count)) }
+		r.Line(label, strconv.Itoa(rig.VertexCount), strconv.Itoa(len(rig.Targets)), each(peer), each(one), fmt.Sprintf("%.1f×", peer/one), each(all))
 	}
 	return nil
 }
@@ -115,121 +90,4 @@ func fastestRound(cores int, round func() error) (seconds float64, err error) {
 		seconds = min(seconds, time.Since(start).Seconds())
 	}
 	return seconds, err
-}
-
-// cLoop is skin.c, compiled for one rig, and its input.
-type cLoop struct{ program, input, output string }
-
-func newCLoop(scratch string, rig *mesh.Rig, palettes []*mesh.Palette) (cLoop, error) {
-	loop := cLoop{filepath.Join(scratch, "skin"), filepath.Join(scratch, "skin.in"), filepath.Join(scratch, "skin.out")}
-	flat := flatten(rig)
-	compile := exec.Command("gcc", "-O3", "-march=native", "-fno-math-errno", fmt.Sprint("-DINFLUENCES=", flat.width),
-		"-o", loop.program, "-x", "c", "-", "-lm")
-	compile.Stdin = strings.NewReader(skinSource)
-	if report, err := compile.CombinedOutput(); err != nil {
-		return loop, fmt.Errorf("gcc: %w: %s", err, report)
-	}
-
-	fields := []any{
-		[]int32{int32(len(palettes)), int32(rig.VertexCount), int32(len(rig.Binds)), int32(len(rig.Targets))},
-		mesh.Floats(flat.positions), mesh.Floats(flat.normals), flat.joints, flat.weights,
-	}
-	for _, target := range flat.targets {
-		target = densified(target, rig.VertexCount)
-		fields = append(fields, int32(len(target.Values)), target.Indices, mesh.Floats(target.Values))
-	}
-	for _, palette := range palettes {
-		fields = append(fields, mesh.Floats(palette.Matrices))
-	}
-	for _, palette := range palettes {
-		fields = append(fields, palette.Weights)
-	}
-	var input bytes.Buffer
-	for _, field := range fields {
-		if err := binary.Write(&input, binary.NativeEndian, field); err != nil {
-			return loop, err
-		}
-	}
-	return loop, os.WriteFile(loop.input, input.Bytes(), 0o666)
-}
-
-// run returns the time of a batch of count vertices, and its positions followed by any normals.
-func (c cLoop) run(count int, normals bool) (seconds float64, posed []mesh.Vec3, err error) {
-	flag := "0"
-	if normals {
-		flag, count = "1", 2*count
-	}
-	report, err := exec.Command(c.program, c.input, c.output, flag, strconv.Itoa(posingRounds)).Output()
-	if err != nil {
-		return 0, nil, fmt.Errorf("the C loop: %w", err)
-	}
-	data, err := os.ReadFile(c.output)
-	if err != nil {
-		return 0, nil, err
-	}
-	posed = make([]mesh.Vec3, count)
-	if _, err := binary.Decode(data, binary.NativeEndian, mesh.Floats(posed)); err != nil {
-		return 0, nil, err
-	}
-	seconds, err = strconv.ParseFloat(string(bytes.TrimSpace(report)), 64)
-	return seconds, posed, err
-}
-
-// flatRig is all of a rig's output as one mesh, with width influences for every vertex.
-type flatRig struct {
-	positions, normals []mesh.Vec3
-	width              int
-	joints             []int32
-	weights            []float32
-	targets            []mesh.Deltas
-}
-
-func flatten(rig *mesh.Rig) flatRig {
-	flat := flatRig{targets: make([]mesh.Deltas, len(rig.Targets))}
-	var influences [][]mesh.Influence
-	for s := range rig.Spans {
-		span := &rig.Spans[s]
-		for range span.Copies {
-			for t, target := range span.Vertices.Targets {
-				appendDeltas(&flat.targets[span.FirstTarget+t], target.Positions, len(flat.positions))
-			}
-			flat.positions = append(flat.positions, span.Vertices.Positions...)
-			flat.normals = append(flat.normals, rig.Normals(span)...)
-		}
-		for v := range span.VertexCount() {
-			own := span.Influences(nil, v)
-			influences, flat.width = append(influences, own), max(flat.width, len(own))
-		}
-	}
-	flat.joints, flat.weights = make([]int32, flat.width*len(influences)), make([]float32, flat.width*len(influences))
-	for v, own := range influences {
-		for s, influence := range own {
-			flat.joints[v*flat.width+s], flat.weights[v*flat.width+s] = influence.Bind, influence.Weight
-		}
-	}
-	return flat
-}
-
-func appendDeltas(dst *mesh.Deltas, src mesh.Deltas, firstVertex int) {
-	for i, value := range src.Values {
-		vertex := uint32(i)
-		if src.Indices != nil {
-			vertex = src.Indices[i]
-		}
-		if value != (mesh.Vec3{}) {
-			dst.Indices, dst.Values = append(dst.Indices, uint32(firstVertex)+vertex), append(dst.Values, value)
-		}
-	}
-}
-
-// densified returns sparse deltas as dense ones, if the C loop is faster with those.
-func densified(d mesh.Deltas, vertices int) mesh.Deltas {
-	if len(d.Values) < vertices/4 {
-		return d
-	}
-	dense := mesh.Deltas{Values: make([]mesh.Vec3, vertices)}
-	for i, vertex := range d.Indices {
-		dense.Values[vertex] = d.Values[i]
-	}
-	return dense
 }

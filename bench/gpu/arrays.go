@@ -6,12 +6,14 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/meshexport/meshexport/bench/internal/suite"
 	"github.com/meshexport/meshexport/internal/npy"
 	"github.com/meshexport/meshexport/mesh"
 )
 
 // writeArrays writes a rig as the peers take it: dense .npy files, with no regard to its meshes.
-func writeArrays(folder string, rig *mesh.Rig, formula string) error {
+func writeArrays(folder string, m suite.Model) error {
+	rig := m.Rig()
 	vertices, binds, targets := rig.VertexCount, len(rig.Binds), len(rig.Targets)
 	rest, deltas := make([]mesh.Vec3, vertices), make([]mesh.Vec3, targets*vertices)
 	skin := make([]float32, vertices*binds)
@@ -32,7 +34,7 @@ func writeArrays(folder string, rig *mesh.Rig, formula string) error {
 		writeArray(folder, "rest", "<f4", mesh.Floats(rest), vertices, 3),
 		writeArray(folder, "deltas", "<f4", mesh.Floats(deltas), targets, 3*vertices),
 		writeArray(folder, "skin", "<f4", skin, vertices, binds))
-	if err != nil || formula != "body" {
+	if err != nil || m.Kind != suite.Body {
 		return err
 	}
 	return writeSkeleton(folder, rig)

@@ -15,12 +15,9 @@ import (
 	"github.com/meshexport/meshexport/mesh"
 )
 
-const (
-	batchRuns     = 9
-	halfTolerance = 1e-3 // of the pose's size
-)
+const halfTolerance = 1e-3 // of the pose's size
 
-// batch holds n instances of a module on the device, and the first error in making its buffers.
+// batch holds n instances of a module on a device, and the first error in making its buffers.
 type batch struct {
 	module
 	gpu     *device.Device
@@ -28,40 +25,38 @@ type batch struct {
 	buffers map[string]*device.Buffer
 	err     error
 
+	// args holds the arguments of two entries. Animating takes morph weights from the clips.
+	// Deforming takes random ones, none of them zero.
+	args map[string]device.Args
+
 	clips          []int32
 	times, weights []float32
 }
 
-// timeBatch returns the seconds of the last stage and of all three. Animating takes morph weights
-// from the clips. Deforming takes random ones, none of them zero.
-func timeBatch(gpu *device.Device, m module, outputs []string, n int) (deform, animate float64, err error) {
-	b := newBatch(gpu, m, n)
-	defer func() {
-		for _, buffer := range b.buffers {
-			buffer.Close()
-		}
-	}()
+// newBatch returns a batch with the given outputs. The caller must close it.
+func newBatch(gpu *device.Device, m module, outputs []string, n int) *batch {
+	b := &batch{module: m, gpu: gpu, n: n, buffers: map[string]*device.Buffer{}}
+	b.drawInputs()
 	results := device.Args{}
 	for _, name := range outputs {
 		results[name] = b.buffer(name, nil)
 	}
 	playing := device.Args{"clips": b.buffer("clips", b.clips), "times": b.buffer("times", b.times)}
 	posed := device.Args{"matrices": b.buffer("matrices", nil)}
-	both := merged(playing, posed)
+	if b.err == nil {
+		b.err = m.Run("animate", n, merged(playing, posed))
+	}
 	if len(b.weights) > 0 {
 		posed["weights"] = b.buffer("weights", b.weights)
 	}
-	if b.err != nil {
-		return 0, 0, b.err
+	b.args = map[string]device.Args{"deform": merged(posed, results), "animate": merged(playing, results)}
+	return b
+}
+
+func (b *batch) close() {
+	for _, buffer := range b.buffers {
+		buffer.Close()
 	}
-	if err := m.Run("animate", n, both); err != nil {
-		return 0, 0, err
-	}
-	if deform, err = b.time("deform", merged(posed, results)); err != nil {
-		return 0, 0, err
-	}
-	animate, err = b.time("animate", merged(playing, results))
-	return deform, animate, err
 }
 
 func merged(a, b device.Args) device.Args {
@@ -70,22 +65,18 @@ func merged(a, b device.Args) device.Args {
 	return both
 }
 
-func newBatch(gpu *device.Device, m module, n int) *batch {
-	rig, random := m.rig(), rand.New(rand.NewPCG(1, 1))
-	b := &batch{
-		module: m, gpu: gpu, n: n, buffers: map[string]*device.Buffer{},
-		clips: make([]int32, n), times: make([]float32, n), weights: make([]float32, n*len(rig.Targets)),
-	}
+func (b *batch) drawInputs() {
+	rig, random := b.Rig(), rand.New(rand.NewPCG(1, 1))
+	b.clips, b.times, b.weights = make([]int32, b.n), make([]float32, b.n), make([]float32, b.n*len(rig.Targets))
 	for i := range b.weights {
 		b.weights[i] = 1 - random.Float32()
 	}
 	if len(rig.Clips) > 0 {
-		for i := range n {
+		for i := range b.n {
 			clip := random.IntN(len(rig.Clips))
 			b.clips[i], b.times[i] = int32(clip), rig.Clips[clip].Duration*random.Float32()
 		}
 	}
-	return b
 }
 
 // buffer allocates one of the manifest's buffers, and uploads any values.
@@ -100,25 +91,28 @@ func (b *batch) buffer(name string, values any) *device.Buffer {
 	return buffer
 }
 
-// time times an entry, and then checks its first and last instances against the CPU.
-func (b *batch) time(entry string, args device.Args) (float64, error) {
-	call, err := b.Bind(entry, b.n, args)
+// measure lets use launch an entry, and then checks its first and last instances against the CPU.
+func (b *batch) measure(entry string, use func(launch func() error) error) error {
+	if b.err != nil {
+		return b.err
+	}
+	call, err := b.Bind(entry, b.n, b.args[entry])
 	if err != nil {
-		return 0, err
+		return err
 	}
-	positions, stream := b.buffers["positions"], b.gpu.Stream()
+	positions := b.buffers["positions"]
 	if err := positions.Slice(0, positions.Size()&^3).Fill(math.MaxUint32); err != nil { // NaN at either width
-		return 0, err
+		return err
 	}
-	took, err := stream.Time(batchRuns, func() error { return call.Launch(stream) })
+	err = use(func() error { return call.Launch(b.gpu.Stream()) })
 	if err = cmp.Or(err, b.check(entry, 0), b.check(entry, b.n-1)); err != nil {
-		return 0, fmt.Errorf("%s: %w", entry, err)
+		return fmt.Errorf("%s of %d instances: %w", entry, b.n, err)
 	}
-	return took.Seconds(), nil
+	return nil
 }
 
 func (b *batch) check(entry string, instance int) error {
-	rig := b.rig()
+	rig := b.Rig()
 	pose, palette := rig.NewPose(), rig.NewPalette()
 	rig.Sample(pose, mesh.Playback{Clip: int(b.clips[instance]), Time: b.times[instance]})
 	rig.Pose(palette, pose)

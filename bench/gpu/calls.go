@@ -10,8 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
+	"github.com/meshexport/meshexport/bench/internal/suite"
 	"github.com/meshexport/meshexport/device"
 	"github.com/meshexport/meshexport/exporter/cheader"
 	"github.com/meshexport/meshexport/exporter/cudaptx"
@@ -20,86 +22,122 @@ import (
 //go:embed c/call.c
 var callSource []byte
 
-const callRuns = 1000
+// maxSliceBytes leaves out the batches that are too large to copy back to the host often.
+const maxSliceBytes = 1 << 30
 
-// timeCalls times one instance of "animate" from Go and C: until the call returns, and until its
-// result is ready. bench/python/latency.py does the same for Python.
-func timeCalls(out *report, gpu *device.Device, folder string, m model) {
-	out.heading("One call for one instance of "+m.name, fmt.Sprintf("%-20s%9s%11s", "interface", "host µs", "result µs"))
-	add := func(method string, host, result float64, err error) {
-		r := row{Part: "calls", Model: m.name, Method: method, Instances: 1, Ours: true, Seconds: result, HostSeconds: host, Error: message(err)}
-		out.add(r, fmt.Sprintf("%-20s", method), fmt.Sprintf("%9.1f%11.1f", 1e6*host, 1e6*result))
+// callRuns returns how often a call for n instances is timed.
+func callRuns(n int) int { return 5 + 1000/n }
+
+// cost is the median seconds until a call returns, and until its result is ready.
+type cost struct{ host, result float64 }
+
+// timeCalls times "animate" from Go and from C. bench/python/latency.py does so from Python.
+func timeCalls(out *suite.Report, gpu *device.Device, folder string, m suite.Model, sizes []int) {
+	out.Table("One call for "+m.Name+", in µs", "Interface", "Instances", "Host time", "Call to result")
+	loaded := sync.OnceValues(func() (*device.Module, error) { return load(gpu, m, cudaptx.Options{}) })
+	program := sync.OnceValues(func() (string, error) { return buildCaller(folder, m) })
+	for _, host := range []struct {
+		name      string
+		mostBytes int64
+		time      func(n int) (cost, error)
+	}{
+		{"Go, bound buffers", maxOutputBytes, func(n int) (cost, error) { return timeBound(gpu, loaded, n) }},
+		{"Go, slices", maxSliceBytes, func(n int) (cost, error) { return timeSlices(gpu, loaded, n) }},
+		{"C header", maxOutputBytes, func(n int) (cost, error) { return timeC(program, n) }},
+	} {
+		for _, n := range sizes {
+			if 12*int64(n)*int64(m.Rig().VertexCount) > host.mostBytes {
+				continue
+			}
+			c, err := host.time(n)
+			if err != nil {
+				out.Fail(host.name, err)
+				break
+			}
+			out.Record(suite.Row{Part: "calls", Model: m.Name, Method: host.name, Ours: true, Instances: n, Seconds: c.result})
+			out.Line(host.name, strconv.Itoa(n), microseconds(c.host), microseconds(c.result))
+		}
 	}
-	if err := timeGoCalls(gpu, m, add); err != nil {
-		add("Go", 0, 0, err)
-	}
-	host, result, err := timeCCall(folder, m)
-	add("C header", host, result, err)
 }
 
-func timeGoCalls(gpu *device.Device, m model, add func(method string, host, result float64, err error)) error {
-	text, err := m.compile(cudaptx.Options{})
+func microseconds(seconds float64) string { return fmt.Sprintf("%.1f", 1e6*seconds) }
+
+func timeBound(gpu *device.Device, loaded func() (*device.Module, error), n int) (cost, error) {
+	module, err := loaded()
 	if err != nil {
-		return err
+		return cost{}, err
 	}
-	loaded, err := gpu.Load(text)
+	times, err := gpu.Upload(slices.Repeat([]float32{0.5}, n))
 	if err != nil {
-		return err
+		return cost{}, err
 	}
-	times, positions := []float32{0.5}, make([]float32, 3*m.rig().VertexCount)
-	deviceTimes, errTimes := gpu.Upload(times)
-	devicePositions, errPositions := gpu.Upload(positions)
-	if err := cmp.Or(errTimes, errPositions); err != nil {
-		return err
-	}
-	call, err := loaded.Bind("animate", 1, device.Args{"times": deviceTimes, "positions": devicePositions})
+	defer times.Close()
+	positions, err := gpu.Alloc(int(module.Manifest.Buffer("positions").Bytes(n)))
 	if err != nil {
-		return err
+		return cost{}, err
 	}
-	stream := gpu.Stream()
-	host, result, err := timeCall(stream, func() error { return call.Launch(stream) })
-	add("Go, bound buffers", host, result, err)
-	host, result, err = timeCall(stream, func() error { return loaded.Run("animate", 1, device.Args{"times": times, "positions": positions}) })
-	add("Go, slices", host, result, err)
-	return nil
+	defer positions.Close()
+	call, err := module.Bind("animate", n, device.Args{"times": times, "positions": positions})
+	if err != nil {
+		return cost{}, err
+	}
+	return timeCall(gpu.Stream(), callRuns(n), func() error { return call.Launch(gpu.Stream()) })
 }
 
-func timeCall(stream *device.Stream, call func() error) (host, result float64, err error) {
-	var returned, ready [callRuns]float64
-	for i := range callRuns {
+func timeSlices(gpu *device.Device, loaded func() (*device.Module, error), n int) (cost, error) {
+	module, err := loaded()
+	if err != nil {
+		return cost{}, err
+	}
+	args := device.Args{"times": slices.Repeat([]float32{0.5}, n), "positions": make([]float32, 3*n*module.Manifest.VertexCount)}
+	return timeCall(gpu.Stream(), callRuns(n), func() error { return module.Run("animate", n, args) })
+}
+
+func timeCall(stream *device.Stream, runs int, call func() error) (cost, error) {
+	returned, ready := make([]float64, runs), make([]float64, runs)
+	for i := range runs {
 		start := time.Now()
 		err := call()
 		returned[i] = time.Since(start).Seconds()
 		if err = cmp.Or(err, stream.Synchronize()); err != nil {
-			return 0, 0, err
+			return cost{}, err
 		}
 		ready[i] = time.Since(start).Seconds()
 	}
-	slices.Sort(returned[:])
-	slices.Sort(ready[:])
-	return returned[callRuns/2], ready[callRuns/2], nil
+	slices.Sort(returned)
+	slices.Sort(ready)
+	return cost{returned[runs/2], ready[runs/2]}, nil
 }
 
-func timeCCall(folder string, m model) (host, result float64, err error) {
-	compiled, err := cudaptx.Compile(m.rig().Model, cudaptx.Options{})
+// buildCaller compiles call.c with the model's header, and returns the program's path.
+func buildCaller(folder string, m suite.Model) (string, error) {
+	compiled, err := cudaptx.Compile(m.Rig().Model, cudaptx.Options{})
 	if err != nil {
-		return 0, 0, err
+		return "", err
 	}
 	var source bytes.Buffer
-	if err := cmp.Or(cheader.Write(&source, "model", compiled), os.MkdirAll(folder, 0o777)); err != nil {
-		return 0, 0, err
+	if err := cheader.Write(&source, "model", compiled); err != nil {
+		return "", err
 	}
 	source.Write(callSource)
 	program, include := filepath.Join(folder, "call.exe"), filepath.Join(cmp.Or(os.Getenv("CUDA_HOME"), "/usr/local/cuda"), "include")
-	build := exec.Command("cc", "-O2", "-DRUNS="+strconv.Itoa(callRuns), "-I", include, "-x", "c", "-", "-o", program, "-l:libcuda.so.1")
+	build := exec.Command("cc", "-O2", "-I", include, "-x", "c", "-", "-o", program, "-l:libcuda.so.1")
 	build.Stdin = &source
 	if output, err := build.CombinedOutput(); err != nil {
-		return 0, 0, fmt.Errorf("cc: %w: %.400s", err, output)
+		return "", fmt.Errorf("cc: %w: %.400s", err, output)
 	}
-	output, err := exec.Command(program).CombinedOutput()
+	return program, nil
+}
+
+func timeC(built func() (string, error), n int) (c cost, err error) {
+	program, err := built()
 	if err != nil {
-		return 0, 0, fmt.Errorf("%w: %s", err, bytes.TrimSpace(output))
+		return c, err
 	}
-	_, err = fmt.Sscan(string(output), &host, &result)
-	return host, result, err
+	output, err := exec.Command(program, strconv.Itoa(n), strconv.Itoa(callRuns(n))).CombinedOutput()
+	if err != nil {
+		return c, fmt.Errorf("%w: %s", err, output)
+	}
+	_, err = fmt.Sscan(string(output), &c.host, &c.result)
+	return c, err
 }

@@ -2,9 +2,11 @@ package main
 
 import (
 	"fmt"
-	"slices"
+	"strconv"
 	"sync"
+	"time"
 
+	"github.com/meshexport/meshexport/bench/internal/suite"
 	"github.com/meshexport/meshexport/device"
 	"github.com/meshexport/meshexport/exporter/cudaptx"
 	"github.com/meshexport/meshexport/mesh"
@@ -13,7 +15,7 @@ import (
 // maxOutputBytes leaves out the batches that only the largest GPUs hold.
 const maxOutputBytes int64 = 30e9
 
-var batchSizes = []int{1, 64, 4096, 65536}
+const batchRuns = 9
 
 // feature is a set of outputs, named for what sets it apart.
 type feature struct {
@@ -23,10 +25,10 @@ type feature struct {
 
 // variants lists the modules that each model is compiled to, and what each is timed for.
 var variants = []variant{
-	{cudaptx.Options{}, []feature{{"positions", []string{"positions"}}, {"+ normals", []string{"positions", "normals"}}}},
-	{cudaptx.Options{Skinning: mesh.DualQuaternion}, []feature{{"dqs", []string{"positions"}}}},
+	{cudaptx.Options{}, []feature{{"positions", []string{"positions"}}, {"with normals", []string{"positions", "normals"}}}},
+	{cudaptx.Options{Skinning: mesh.DualQuaternion}, []feature{{"dual quaternions", []string{"positions"}}}},
 	{cudaptx.Options{Half: true}, []feature{{"f16", []string{"positions"}}}},
-	{cudaptx.Options{Bounds: true}, []feature{{"+ bounds", []string{"positions", "bounds"}}}},
+	{cudaptx.Options{Bounds: true}, []feature{{"with bounds", []string{"positions", "bounds"}}}},
 }
 
 type variant struct {
@@ -36,7 +38,7 @@ type variant struct {
 
 // module is one variant of a model, on the device unless there is an error.
 type module struct {
-	model
+	suite.Model
 	variant
 	*device.Module
 	poser *mesh.Poser
@@ -44,12 +46,12 @@ type module struct {
 }
 
 // startLoading compiles and loads every variant in the background. The result waits for them.
-func startLoading(gpu *device.Device, models []model) func() []module {
+func startLoading(gpu *device.Device, models []suite.Model) func() []module {
 	var modules []module
 	for _, m := range models {
 		for _, v := range variants {
-			if m.formula != "body" { // which has no clips, and is timed among the peers
-				modules = append(modules, module{model: m, variant: v})
+			if m.Kind != suite.Body { // which has no clips, and is timed among the peers
+				modules = append(modules, module{Model: m, variant: v})
 			}
 		}
 	}
@@ -57,11 +59,8 @@ func startLoading(gpu *device.Device, models []model) func() []module {
 	for i := range modules {
 		loaded.Go(func() {
 			m := &modules[i]
-			m.poser = mesh.NewPoser(m.rig(), m.options.Skinning)
-			var text []byte
-			if text, m.err = m.compile(m.options); m.err == nil {
-				m.Module, m.err = gpu.Load(text)
-			}
+			m.poser = mesh.NewPoser(m.Rig(), m.options.Skinning)
+			m.Module, m.err = load(gpu, m.Model, m.options)
 		})
 	}
 	return func() []module {
@@ -70,30 +69,57 @@ func startLoading(gpu *device.Device, models []model) func() []module {
 	}
 }
 
-func timeMatrix(out *report, gpu *device.Device, modules []module, sizes []int) {
-	out.heading("Each feature, in µs and as a share of the write ceiling",
-		fmt.Sprintf("%-13s%-10s%6s%14s%14s", "model", "feature", "N", "deform", "animate"))
+func load(gpu *device.Device, m suite.Model, opts cudaptx.Options) (*device.Module, error) {
+	text, err := compile(m, opts)
+	if err != nil {
+		return nil, err
+	}
+	return gpu.Load(text)
+}
+
+func timeMatrix(out *suite.Report, gpu *device.Device, modules []module, sizes []int) {
+	out.Table("Each feature, in µs and as a share of the write ceiling", "Model", "Instances", "Deform", "Animate")
 	ceilings := map[int64]float64{} // seconds, by bytes
 	for _, m := range modules {
-		if m.err != nil {
-			name := m.features[0].name
-			out.add(row{Part: "matrix", Model: m.name, Method: name, Error: m.err.Error()}, m.name+" "+name, "")
-			continue
-		}
 		for _, f := range m.features {
-			for _, n := range slices.DeleteFunc(slices.Clone(sizes), func(n int) bool { return m.outputBytes(f, n) > maxOutputBytes }) {
-				r := row{Part: "matrix", Model: m.name, Method: f.name, Instances: n, Ours: true}
-				var err error
-				if r.Ceiling, err = ceiling(gpu, ceilings, m.outputBytes(f, n)); err == nil {
-					r.Seconds, r.Animate, err = timeBatch(gpu, m, f.outputs, n)
+			for _, n := range sizes {
+				if err := m.time(out, gpu, ceilings, f, n); err != nil {
+					out.Fail(m.label(f), err)
+					break
 				}
-				r.Error = message(err)
-				out.add(r, fmt.Sprintf("%-13s%-10s%6d", m.name, f.name, n), fmt.Sprintf("%9.1f%4.0f%%%9.1f%4.0f%%",
-					1e6*r.Seconds, 100*r.Ceiling/r.Seconds, 1e6*r.Animate, 100*r.Ceiling/r.Animate))
 			}
 		}
 	}
 }
+
+// time prints a line for a batch, unless it is too large.
+func (m module) time(out *suite.Report, gpu *device.Device, ceilings map[int64]float64, f feature, n int) error {
+	if m.err != nil || m.outputBytes(f, n) > maxOutputBytes {
+		return m.err
+	}
+	least, err := ceiling(gpu, ceilings, m.outputBytes(f, n))
+	if err != nil {
+		return err
+	}
+	b := newBatch(gpu, m, f.outputs, n)
+	defer b.close()
+	cells := []string{m.label(f), strconv.Itoa(n)}
+	for _, entry := range []string{"deform", "animate"} {
+		var took time.Duration
+		if err := b.measure(entry, func(launch func() error) (err error) {
+			took, err = gpu.Stream().Time(batchRuns, launch)
+			return err
+		}); err != nil {
+			return err
+		}
+		out.Record(suite.Row{Part: "matrix", Model: m.label(f), Method: entry, Ours: true, Instances: n, Seconds: took.Seconds(), Ceiling: least})
+		cells = append(cells, fmt.Sprintf("%s (%.0f%%)", microseconds(took.Seconds()), 100*least/took.Seconds()))
+	}
+	out.Line(cells...)
+	return nil
+}
+
+func (m module) label(f feature) string { return m.Name + ", " + f.name }
 
 func (m module) outputBytes(f feature, n int) (total int64) {
 	for _, name := range f.outputs {

@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/meshexport/meshexport/bench/internal/suite"
 	"github.com/meshexport/meshexport/exporter/cudaptx"
 )
 
@@ -29,8 +30,9 @@ type worker struct {
 	lines   *bufio.Scanner
 }
 
-func comparePeers(out *report, folder string, models []model, instances int) {
-	models = slices.DeleteFunc(slices.Clone(models), func(m model) bool { return m.formula == "" })
+// comparePeers leaves out the generated characters, whose dense forms would not fit in memory.
+func comparePeers(out *suite.Report, folder string, models []suite.Model, instances int) {
+	models = slices.DeleteFunc(slices.Clone(models), func(m suite.Model) bool { return m.Kind == suite.Character })
 	workers, errs := make([]*worker, len(models)), make([]error, len(models))
 	var ready sync.WaitGroup
 	for i, m := range models {
@@ -38,31 +40,34 @@ func comparePeers(out *report, folder string, models []model, instances int) {
 	}
 	ready.Wait()
 
-	out.heading(fmt.Sprintf("Positions of %d instances", instances),
-		fmt.Sprintf("%-13s%-16s%8s%10s%8s%7s%9s", "model", "method", "µs", "meshes/s", "ceiling", "/ ours", "extra MB"))
+	out.Table(fmt.Sprintf("Positions of %d instances", instances), "Method", "µs", "Meshes a second", "Of the ceiling", "Over ours", "Extra MB")
 	for i, m := range models {
 		if errs[i] == nil {
-			errs[i] = workers[i].report(out, m.name, instances)
+			errs[i] = workers[i].report(out, m.Name, instances)
 		}
 		if errs[i] != nil {
-			out.add(row{Part: "peers", Model: m.name, Error: errs[i].Error()}, m.name, "")
+			out.Fail(m.Name, errs[i])
 		}
 	}
 }
 
 // startWorker returns once the worker is ready to be timed.
-func startWorker(folder string, m model, instances int) (*worker, error) {
-	text, err := m.compile(cudaptx.Options{})
+func startWorker(folder string, m suite.Model, instances int) (*worker, error) {
+	text, err := compile(m, cudaptx.Options{})
 	if err != nil {
 		return nil, err
 	}
 	if err := os.CopyFS(folder, pythonSources); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(os.WriteFile(filepath.Join(folder, "module.ptx"), text, 0o666), writeArrays(folder, m.rig(), m.formula)); err != nil {
+	if err := errors.Join(os.WriteFile(filepath.Join(folder, "module.ptx"), text, 0o666), writeArrays(folder, m)); err != nil {
 		return nil, err
 	}
-	process := exec.Command("python3", filepath.Join(folder, "python", "compare.py"), m.formula, folder, strconv.Itoa(instances))
+	formula := "skin"
+	if m.Kind == suite.Body {
+		formula = "body"
+	}
+	process := exec.Command("python3", filepath.Join(folder, "python", "compare.py"), formula, folder, strconv.Itoa(instances))
 	path := filepath.Join("bindings", "python", "src") + string(filepath.ListSeparator) + os.Getenv("PYTHONPATH")
 	process.Env, process.Stderr = append(os.Environ(), "PYTHONPATH="+path, "TORCHINDUCTOR_COMPILE_THREADS=1"), os.Stderr
 	turn, errIn := process.StdinPipe()
@@ -76,13 +81,18 @@ func startWorker(folder string, m model, instances int) (*worker, error) {
 }
 
 // report gives the worker the GPU, and prints its rows. The first of ours is the measure of the rest.
-func (w *worker) report(out *report, name string, instances int) error {
+func (w *worker) report(out *suite.Report, name string, instances int) error {
 	w.turn.Close()
 	var ours float64
 	for w.lines.Scan() {
-		r := row{Part: "peers", Model: name, Instances: instances}
+		r := workerRow{Row: suite.Row{Part: "peers", Model: name, Instances: instances}}
 		if json.Unmarshal(w.lines.Bytes(), &r) != nil {
 			fmt.Fprintln(os.Stderr, w.lines.Text()) // some library's own message
+			continue
+		}
+		label := name + ", " + r.Method
+		if r.Error != "" {
+			out.Fail(label, errors.New(r.Error))
 			continue
 		}
 		if r.Ours {
@@ -90,13 +100,21 @@ func (w *worker) report(out *report, name string, instances int) error {
 		}
 		ratio := ""
 		if ours > 0 {
-			ratio = fmt.Sprintf("%.2f", r.Seconds/ours)
+			ratio = fmt.Sprintf("%.2f×", r.Seconds/ours)
 		}
-		out.add(r, fmt.Sprintf("%-13s%-16s", name, r.Method), fmt.Sprintf("%8.0f%10.0f%7.0f%%%7s%9.0f %s",
-			1e6*r.Seconds, float64(instances)/r.Seconds, 100*r.Ceiling/r.Seconds, ratio, float64(r.ExtraBytes)/1e6, r.Note))
+		out.Record(r.Row)
+		out.Line(label, microseconds(r.Seconds), fmt.Sprintf("%.0f", float64(instances)/r.Seconds),
+			fmt.Sprintf("%.0f%%", 100*r.Ceiling/r.Seconds), ratio, fmt.Sprintf("%.0f", float64(r.ExtraBytes)/1e6))
 	}
 	if err := w.process.Wait(); err != nil {
 		return fmt.Errorf("python3: %w", err)
 	}
 	return nil
+}
+
+// workerRow is a line that a worker prints.
+type workerRow struct {
+	suite.Row
+	ExtraBytes int64 // at the peak, beyond inputs and output
+	Error      string
 }

@@ -1,5 +1,5 @@
-/* Follows a header exported as "model". Prints the median seconds of RUNS calls for one instance:
- * until a call returns, and until its result is ready. */
+/* Follows a header exported as "model". Usage: call INSTANCES RUNS
+ * Prints the median seconds until a call returns, and until its result is ready. */
 #include <stdio.h>
 #include <time.h>
 
@@ -23,12 +23,15 @@ static int ascending(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-static double median(double *values) {
-    qsort(values, RUNS, sizeof *values, ascending);
-    return values[RUNS / 2];
+static double median(double *values, int count) {
+    qsort(values, count, sizeof *values, ascending);
+    return values[count / 2];
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+    if (argc != 3) return 2;
+    const int instances = atoi(argv[1]), runs = atoi(argv[2]);
+
     CUdevice gpu;
     CUcontext context;
     CHECK(cuInit(0));
@@ -38,21 +41,22 @@ int main(void) {
 
     model_module model;
     model_animate_args args = model_animate_defaults();
-    const float seconds = 0.5f;
+    float times[instances];
+    for (int i = 0; i < instances; i++) times[i] = 0.5f;
     CHECK(model_load(&model));
-    CHECK(cuMemAlloc(&args.times, sizeof seconds));
-    CHECK(cuMemAlloc(&args.positions, MODEL_BYTES_POSITIONS));
-    CHECK(cuMemcpyHtoD(args.times, &seconds, sizeof seconds));
+    CHECK(cuMemAlloc(&args.times, sizeof times));
+    CHECK(cuMemAlloc(&args.positions, (size_t)instances * MODEL_BYTES_POSITIONS));
+    CHECK(cuMemcpyHtoD(args.times, times, sizeof times));
 
-    double returned[RUNS], ready[RUNS];
-    for (int i = 0; i < RUNS; i++) {
+    double returned[runs], ready[runs];
+    for (int i = 0; i < runs; i++) {
         double start = now();
-        CHECK(model_animate(&model, 1, &args, NULL));
+        CHECK(model_animate(&model, instances, &args, NULL));
         returned[i] = now() - start;
         CHECK(cuStreamSynchronize(NULL));
         ready[i] = now() - start;
     }
-    printf("%g %g\n", median(returned), median(ready));
+    printf("%g %g\n", median(returned, runs), median(ready, runs));
 
     CHECK(cuMemFree(args.times));
     CHECK(cuMemFree(args.positions));

@@ -121,11 +121,7 @@ def measure(method: Method, like: Tensor) -> dict[str, Any]:
     if not (error <= TOLERANCE and got.isfinite().all()):
         raise ValueError(f"positions are not finite, or off by {error:.1e} of the pose's size")
     del got
-    return {
-        "seconds": seconds(call) * n / count,
-        "extraBytes": max(0, extra) * n // count,
-        "note": f"scaled from {count}" if count < n else "",
-    }
+    return {"seconds": seconds(call) * n / count, "extraBytes": max(0, extra) * n // count}
 
 
 def main(formula: str, folder: Path, n: int) -> None:
