@@ -101,6 +101,7 @@ func (l *layout) findUses() error {
 func (l *layout) addJoints() {
 	m := l.Model
 	l.jointOf = slices.Repeat([]int{None}, len(m.Nodes))
+	l.Joints = make([]Joint, 0, len(m.Nodes))
 	needed := make([]bool, len(m.Nodes))
 	add := func(n int) {
 		if l.jointOf[n] == None {
@@ -188,6 +189,7 @@ func (l *layout) addToControl(controls map[string]int, name string, target int) 
 }
 
 func (l *layout) addSpans() {
+	l.Spans, l.Parts = make([]Span, 0, len(l.uses)), make([]Part, 0, len(l.uses))
 	for _, use := range l.uses {
 		node := &l.Model.Nodes[use.node]
 		spanOf := map[*Vertices]int{}

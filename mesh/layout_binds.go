@@ -6,7 +6,7 @@ import (
 )
 
 func (l *layout) addBinds() {
-	l.firstBind = map[int]int{}
+	l.firstBind, l.Binds = map[int]int{}, make([]Bind, 0, l.bindCount())
 	trees := subtrees(l.Joints, l.JointOrder)
 	for _, s := range l.skins {
 		skin := &l.Model.Skins[s]
@@ -33,6 +33,18 @@ func (l *layout) addBinds() {
 			l.addBind(use.node, t.Affine())
 		}
 	}
+}
+
+func (l *layout) bindCount() (count int) {
+	for _, s := range l.skins {
+		count += len(l.Model.Skins[s].Joints)
+	}
+	for _, use := range l.uses {
+		if use.rigid {
+			count += max(1, len(l.Model.Nodes[use.node].Copies))
+		}
+	}
+	return count
 }
 
 func (l *layout) addBind(node int, offset Affine) {
