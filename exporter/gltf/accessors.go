@@ -2,12 +2,12 @@ package gltf
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
 
 	"github.com/qmuntal/gltf"
-	"github.com/tidwall/gjson"
 
 	"github.com/meshexport/meshexport/internal/gltfdoc"
 	"github.com/meshexport/meshexport/mesh"
@@ -16,23 +16,24 @@ import (
 // kind says how an accessor's numbers are grouped and used.
 type kind struct {
 	shape   gltf.AccessorType
-	width   int
-	target  gltf.Target
+	target  target
 	bounded bool // glTF wants its min and max
 }
 
 var (
-	positionKind = kind{gltf.AccessorVec3, 3, gltf.TargetArrayBuffer, true}
-	vertexKind2  = kind{gltf.AccessorVec2, 2, gltf.TargetArrayBuffer, false}
-	vertexKind3  = kind{gltf.AccessorVec3, 3, gltf.TargetArrayBuffer, false}
-	vertexKind4  = kind{gltf.AccessorVec4, 4, gltf.TargetArrayBuffer, false}
-	indexKind    = kind{gltf.AccessorScalar, 1, gltf.TargetElementArrayBuffer, false}
-	timeKind     = kind{gltf.AccessorScalar, 1, gltf.TargetNone, true}
-	scalarKind   = kind{gltf.AccessorScalar, 1, gltf.TargetNone, false}
-	vectorKind   = kind{gltf.AccessorVec3, 3, gltf.TargetNone, false}
-	rotationKind = kind{gltf.AccessorVec4, 4, gltf.TargetNone, false}
-	matrixKind   = kind{gltf.AccessorMat4, 16, gltf.TargetNone, false}
+	positionKind = kind{gltf.AccessorVec3, vertexTarget, true}
+	vertexKind2  = kind{gltf.AccessorVec2, vertexTarget, false}
+	vertexKind3  = kind{gltf.AccessorVec3, vertexTarget, false}
+	vertexKind4  = kind{gltf.AccessorVec4, vertexTarget, false}
+	indexKind    = kind{gltf.AccessorScalar, indexTarget, false}
+	timeKind     = kind{gltf.AccessorScalar, noTarget, true}
+	scalarKind   = kind{gltf.AccessorScalar, noTarget, false}
+	vectorKind   = kind{gltf.AccessorVec3, noTarget, false}
+	rotationKind = kind{gltf.AccessorVec4, noTarget, false}
+	matrixKind   = kind{gltf.AccessorMat4, noTarget, false}
 )
+
+func (k kind) width() int { return gltfdoc.TypeWidths[k.shape] }
 
 // accessorKey tells apart the accessors that an export appends.
 type accessorKey struct {
@@ -40,6 +41,21 @@ type accessorKey struct {
 	component      gltf.ComponentType
 	count          int
 	values, sparse gltfdoc.Digest
+}
+
+// json returns the members that every accessor has.
+func (k accessorKey) json() object {
+	return append(make(object, 0, 6),
+		member{Key: "componentType", Text: strconv.Itoa(gltfdoc.ComponentCodes[k.component])},
+		member{Key: "count", Text: strconv.Itoa(k.count)},
+		member{Key: "type", Text: `"` + gltfdoc.TypeNames[k.shape] + `"`})
+}
+
+// addAccessor appends an accessor, and returns its index as JSON.
+func (e *editor) addAccessor(key accessorKey, json object) string {
+	index := strconv.Itoa(e.add(gltfdoc.Accessors, json.String()))
+	e.accessors[key] = index
+	return index
 }
 
 func componentType[T gltfdoc.Number]() gltf.ComponentType {
@@ -58,17 +74,20 @@ func accessor[T gltfdoc.Number](e *editor, k kind, numbers []T, old string) stri
 	if holds(e, old, k, numbers) {
 		return old
 	}
-	a := gltf.Accessor{ComponentType: componentType[T](), Type: k.shape, Count: len(numbers) / k.width}
-	return strconv.Itoa(e.addOnce("accessors", accessorKey{k, a.ComponentType, a.Count, gltfdoc.DigestOf(numbers), 0}, func() string {
-		if a.BufferView = new(e.addView(gltfdoc.Cast[byte](numbers), k.target)); k.bounded {
-			a.Min, a.Max = bounds(numbers, k.width)
-		}
-		return schemaText(&a)
-	}))
+	key := accessorKey{k, componentType[T](), len(numbers) / k.width(), gltfdoc.DigestOf(numbers), 0}
+	if index, ok := e.accessors[key]; ok {
+		return index
+	}
+	json := append(key.json(), member{Key: "bufferView", Text: e.addView(gltfdoc.Cast[byte](numbers), k.target)})
+	if k.bounded {
+		least, greatest := bounds(numbers, k.width())
+		setBounds(&json, least, greatest)
+	}
+	return e.addAccessor(key, json)
 }
 
 func holds[T gltfdoc.Number](e *editor, accessor string, k kind, numbers []T) bool {
-	i, ok := e.doc.Lookup(gjson.Parse(accessor), "accessors")
+	i, ok := e.doc.Lookup(accessor, gltfdoc.Accessors)
 	if !ok {
 		return false
 	}
@@ -87,23 +106,22 @@ func (e *editor) indexAccessor(indices []uint32, vertices int, old string) strin
 // sparseAccessor holds zeros but for the values at the indices, of which there may be none.
 func (e *editor) sparseAccessor(k kind, count int, indices []uint32, values []float32) string {
 	key := accessorKey{k, gltf.ComponentFloat, count, gltfdoc.DigestOf(values), gltfdoc.DigestOf(indices)}
-	return strconv.Itoa(e.addOnce("accessors", key, func() string {
-		a := gltf.Accessor{ComponentType: gltf.ComponentFloat, Type: k.shape, Count: count}
-		if len(indices) > 0 {
-			a.Sparse = &gltf.Sparse{
-				Count:   len(indices),
-				Indices: gltf.SparseIndices{BufferView: e.addView(gltfdoc.Cast[byte](indices), gltf.TargetNone), ComponentType: gltf.ComponentUint},
-				Values:  gltf.SparseValues{BufferView: e.addView(gltfdoc.Cast[byte](values), gltf.TargetNone)},
-			}
+	if index, ok := e.accessors[key]; ok {
+		return index
+	}
+	json := key.json()
+	if len(indices) > 0 {
+		json.Set("sparse", fmt.Sprintf(`{"count":%d,"indices":{"bufferView":%s,"componentType":%d},"values":{"bufferView":%s}}`, len(indices),
+			e.addView(gltfdoc.Cast[byte](indices), noTarget), gltfdoc.ComponentCodes[gltf.ComponentUint], e.addView(gltfdoc.Cast[byte](values), noTarget)))
+	}
+	if k.bounded {
+		if len(indices) < count {
+			values = slices.Concat(values, make([]float32, k.width()))
 		}
-		if k.bounded {
-			if len(indices) < count {
-				values = slices.Concat(values, make([]float32, k.width))
-			}
-			a.Min, a.Max = bounds(values, k.width)
-		}
-		return schemaText(&a)
-	}))
+		least, greatest := bounds(values, k.width())
+		setBounds(&json, least, greatest)
+	}
+	return e.addAccessor(key, json)
 }
 
 func (e *editor) deltaAccessor(k kind, count int, d mesh.Deltas, old string) string {
@@ -115,65 +133,4 @@ func (e *editor) deltaAccessor(k kind, count int, d mesh.Deltas, old string) str
 		return accessor(e, k, values, old)
 	}
 	return e.sparseAccessor(k, count, d.Indices, values)
-}
-
-// bounds returns the least and the greatest of each component, of at least one element.
-func bounds[T gltfdoc.Number](numbers []T, width int) (least, greatest []float64) {
-	low, high := slices.Clone(numbers[:width]), slices.Clone(numbers[:width])
-	for element := range slices.Chunk(numbers, width) {
-		for c, x := range element {
-			if x < low[c] {
-				low[c] = x
-			} else if x > high[c] {
-				high[c] = x
-			}
-		}
-	}
-	for c := range width {
-		least, greatest = append(least, float64(low[c])), append(greatest, float64(high[c]))
-	}
-	return least, greatest
-}
-
-// refreshBounds corrects the min and max of accessors whose memory was edited through the model.
-func (e *editor) refreshBounds() {
-	_, meshes := e.edited["meshes"]
-	_, skins := e.edited["skins"]
-	_, clips := e.edited["animations"]
-	if !meshes && !skins && !clips {
-		return
-	}
-	for i := range e.doc.Accessors {
-		data, a := e.doc.Lent(i), &e.doc.Accessors[i]
-		if len(data) == 0 {
-			continue
-		}
-		json := e.get("accessors", i)
-		if json.Get("min")+json.Get("max") == "" {
-			continue
-		}
-		if a.Sparse != nil && a.Sparse.Values.Count < a.Count {
-			data = slices.Concat(data, make([]byte, len(data)/a.Sparse.Values.Count)) // the rest are zeros
-		}
-		var least, greatest []float64
-		switch a.ComponentType {
-		case gltf.ComponentUshort:
-			least, greatest = bounds(gltfdoc.Cast[uint16](data), a.Width())
-		case gltf.ComponentUint:
-			least, greatest = bounds(gltfdoc.Cast[uint32](data), a.Width())
-		default:
-			least, greatest = bounds(gltfdoc.Cast[float32](data), a.Width())
-		}
-		if !states(json.Get("min"), least) || !states(json.Get("max"), greatest) {
-			json.Set("min", schemaText(least))
-			json.Set("max", schemaText(greatest))
-			e.put("accessors", i, json.String())
-		}
-	}
-}
-
-func states(text string, bound []float64) bool {
-	return slices.EqualFunc(gjson.Parse(text).Array(), bound, func(stated gjson.Result, x float64) bool {
-		return stated.Num == x || float64(float32(stated.Num)) == x
-	})
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/qmuntal/gltf"
-
 	"github.com/meshexport/meshexport/internal/gltfdoc"
 	"github.com/meshexport/meshexport/mesh"
 )
@@ -29,7 +27,27 @@ type storage struct {
 
 type addedView struct {
 	data   []byte
-	target gltf.Target
+	target target
+}
+
+// target says which kind of GPU buffer a view is for, in OpenGL's numbers.
+type target uint16
+
+const (
+	noTarget     target = 0
+	vertexTarget target = 34962
+	indexTarget  target = 34963
+)
+
+func (v addedView) text(buffer, offset int) string {
+	text := make([]byte, 0, 96)
+	text = strconv.AppendInt(append(text, `{"buffer":`...), int64(buffer), 10)
+	text = strconv.AppendInt(append(text, `,"byteOffset":`...), int64(offset), 10)
+	text = strconv.AppendInt(append(text, `,"byteLength":`...), int64(len(v.data)), 10)
+	if v.target != noTarget {
+		text = strconv.AppendInt(append(text, `,"target":`...), int64(v.target), 10)
+	}
+	return string(append(text, '}'))
 }
 
 // buffer is a buffer's JSON, and its bytes unless it is a placeholder.
@@ -43,10 +61,10 @@ type place struct{ buffer, offset int }
 
 func holdsData(b gltfdoc.Buffer) bool { return b.Data != nil && !b.Fallback }
 
-// addView returns a view of data, which is not copied.
-func (e *editor) addView(data []byte, target gltf.Target) int {
+// addView returns the index, as JSON, of a view of data, which is not copied.
+func (e *editor) addView(data []byte, target target) string {
 	e.added = append(e.added, addedView{data, target})
-	return len(e.sourceViews) + len(e.added) - 1
+	return strconv.Itoa(len(e.sourceViews) + len(e.added) - 1)
 }
 
 // placeViews keeps the source's buffers apart, except in a GLB file, which has room for one.
@@ -60,14 +78,14 @@ func (e *editor) placeViews() {
 	b := &e.buffers[e.open]
 	for _, view := range e.added {
 		b.pad(zeros)
-		e.add("bufferViews", schemaText(&gltf.BufferView{Buffer: e.open, ByteOffset: b.add(view.data), ByteLength: len(view.data), Target: view.target}))
+		e.add(gltfdoc.BufferViews, view.text(e.open, b.add(view.data)))
 	}
 }
 
 func (e *editor) keepBuffers() []place {
 	places := make([]place, len(e.sourceBuffers))
 	for i, source := range e.sourceBuffers {
-		b := buffer{json: e.get("buffers", i)}
+		b := buffer{json: e.get(gltfdoc.Buffers, i)}
 		b.add(source.Data)
 		places[i].buffer, e.buffers = i, append(e.buffers, b)
 	}
@@ -82,14 +100,14 @@ func (e *editor) mergeBuffers() []place {
 	first := e.open
 	e.open, e.buffers = 0, []buffer{{}}
 	if first != mesh.None {
-		e.buffers[0].json = e.get("buffers", first)
+		e.buffers[0].json = e.get(gltfdoc.Buffers, first)
 		e.buffers[0].add(e.sourceBuffers[first].Data)
 	}
 	for i, source := range e.sourceBuffers {
 		if i == first {
 			continue
 		}
-		own := buffer{json: e.get("buffers", i)}
+		own := buffer{json: e.get(gltfdoc.Buffers, i)}
 		if source.Data == nil {
 			places[i].buffer, e.buffers = len(e.buffers), append(e.buffers, own)
 			continue
@@ -120,7 +138,7 @@ func (e *editor) moveViews(places []place) {
 			}
 		}
 		if now != *was {
-			e.put("bufferViews", i, movedView(e.get("bufferViews", i), was, &now))
+			e.put(gltfdoc.BufferViews, i, movedView(e.get(gltfdoc.BufferViews, i), was, &now))
 		}
 	}
 }
@@ -167,7 +185,7 @@ func (e *editor) writeBuffers() (chunk content) {
 		setIf(&b.json, b.length > 0, "byteLength", strconv.Itoa(b.length))
 		texts[i] = b.json.String()
 	}
-	if e.edited["buffers"] = texts; lostFallback {
+	if e.edited[gltfdoc.Buffers] = texts; lostFallback {
 		e.requireDecoding()
 	}
 	return chunk

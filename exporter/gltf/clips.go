@@ -22,8 +22,8 @@ func (e *editor) writeClips() {
 			e.warn("clip %d (%.60q) is left out, since it moves nothing", i, e.model.Clips[i].Name)
 		}
 	}
-	if !slices.Equal(texts, e.list("animations")) || len(e.animated) > 0 {
-		e.edited["animations"] = texts
+	if !slices.Equal(texts, e.list(gltfdoc.Animations)) || len(e.animated) > 0 {
+		e.edited[gltfdoc.Animations] = texts
 	}
 }
 
@@ -61,7 +61,7 @@ func (e *editor) animation(index, origin int) string {
 	var sources []int
 	if origin != mesh.None {
 		was, sources = e.was.Clips[origin], e.doc.ChannelSources[origin]
-		text := e.doc.Lists["animations"][origin]
+		text := e.doc.Lists[gltfdoc.Animations][origin]
 		if slices.Equal(was.Channels, now.Channels) && !slices.ContainsFunc(now.Channels, e.drivesNothing) {
 			if was.Name == now.Name {
 				return text

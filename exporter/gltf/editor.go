@@ -12,7 +12,10 @@ import (
 	"github.com/meshexport/meshexport/mesh"
 )
 
-type object = gltfdoc.Object
+type (
+	object = gltfdoc.Object
+	member = gltfdoc.Member
+)
 
 // editor brings a copy of a document's JSON in line with a model.
 type editor struct {
@@ -20,21 +23,24 @@ type editor struct {
 	packaging packaging
 	names     *exporter.SideNames
 
-	model    *mesh.Model
-	doc      *gltfdoc.Document
-	was, now *gltfdoc.Outline
+	model *mesh.Model
+	doc   *gltfdoc.Document
+	was   *gltfdoc.Snapshot
+	now   gltfdoc.Outline
 
 	root object
 
 	// edited holds each top-level array that differs from the document's.
-	edited map[string][]string
+	edited map[gltfdoc.List][]string
 
 	storage
 
-	// written holds the index of each accessor, sampler and texture that has been appended.
+	// written holds the index of each sampler and texture that has been appended.
 	written map[any]int
 
-	storedImages map[imageKey]gltfdoc.Member
+	accessors map[accessorKey]string // the index of each that has been appended
+
+	storedImages map[imageKey]member
 
 	images   []int        // each of the model's in the file, or mesh.None
 	animated map[int]bool // the nodes that appended channels move
@@ -43,8 +49,8 @@ type editor struct {
 func newPlan(m *mesh.Model, p packaging, name string) (*plan, error) {
 	e := &editor{
 		packaging: p, names: exporter.NewSideNames(name), model: m,
-		edited: map[string][]string{}, written: map[any]int{}, animated: map[int]bool{},
-		storedImages: map[imageKey]gltfdoc.Member{},
+		edited: map[gltfdoc.List][]string{}, written: map[any]int{}, animated: map[int]bool{},
+		storedImages: map[imageKey]member{}, accessors: map[accessorKey]string{},
 	}
 	e.chooseDocument()
 	e.was, e.now, e.root = e.doc.Imported, e.doc.Outline(m), slices.Clone(e.doc.Root)
@@ -77,7 +83,7 @@ func newPlan(m *mesh.Model, p packaging, name string) (*plan, error) {
 
 // chooseDocument takes the model's source if that still describes it, and otherwise an empty one.
 func (e *editor) chooseDocument() {
-	e.doc = &gltfdoc.Document{Imported: &gltfdoc.Outline{}}
+	e.doc = &gltfdoc.Document{Imported: &gltfdoc.Snapshot{}}
 	source, ok := e.model.Source.(*gltfdoc.Document)
 	if !ok {
 		return
@@ -106,7 +112,7 @@ func refersToFile(text string) bool {
 }
 
 // checkNothingRemoved fails if the indices in the source's extras and extensions can no longer be trusted.
-func checkNothingRemoved(m *mesh.Model, was *gltfdoc.Outline) error {
+func checkNothingRemoved(m *mesh.Model, was *gltfdoc.Snapshot) error {
 	for _, list := range []struct {
 		name     string
 		now, was int
@@ -129,7 +135,7 @@ func (e *editor) warn(format string, args ...any) {
 }
 
 // list returns the text of each element of a top-level array.
-func (e *editor) list(name string) []string {
+func (e *editor) list(name gltfdoc.List) []string {
 	if list, ok := e.edited[name]; ok {
 		return list
 	}
@@ -137,7 +143,7 @@ func (e *editor) list(name string) []string {
 }
 
 // get returns an element of a top-level array, which is empty if it is past the end.
-func (e *editor) get(name string, i int) object {
+func (e *editor) get(name gltfdoc.List, i int) object {
 	if list := e.list(name); i < len(list) {
 		return gltfdoc.ParseObject(list[i])
 	}
@@ -145,7 +151,7 @@ func (e *editor) get(name string, i int) object {
 }
 
 // put replaces an element of a top-level array, or appends the next one.
-func (e *editor) put(name string, i int, text string) {
+func (e *editor) put(name gltfdoc.List, i int, text string) {
 	list, ok := e.edited[name]
 	if !ok {
 		list = slices.Clone(e.doc.Lists[name])
@@ -157,14 +163,14 @@ func (e *editor) put(name string, i int, text string) {
 }
 
 // add appends to a top-level array, and returns the index.
-func (e *editor) add(name, text string) int {
+func (e *editor) add(name gltfdoc.List, text string) int {
 	i := len(e.list(name))
 	e.put(name, i, text)
 	return i
 }
 
 // addOnce is add for an element that is made only the first time that its key is seen.
-func (e *editor) addOnce(name string, key any, text func() string) int {
+func (e *editor) addOnce(name gltfdoc.List, key any, text func() string) int {
 	i, ok := e.written[key]
 	if !ok {
 		i = e.add(name, text())
@@ -184,14 +190,14 @@ func (e *editor) declare(list, extension string) {
 // finishRoot puts the generator's name first, where a later run looks to see whose file this is.
 func (e *editor) finishRoot() object {
 	for _, name := range slices.Sorted(maps.Keys(e.edited)) {
-		e.root.Set(name, gltfdoc.Array(e.edited[name]))
+		e.root.Set(name.String(), gltfdoc.Array(e.edited[name]))
 	}
 	asset := gltfdoc.ParseObject(e.root.Get("asset"))
 	asset.Set("generator", "")
-	asset = slices.Insert(asset, 0, gltfdoc.Member{Key: "generator", Text: gltfdoc.Quote("meshexport " + version.String())})
+	asset = slices.Insert(asset, 0, member{Key: "generator", Text: gltfdoc.Quote("meshexport " + version.String())})
 	asset.Set("version", `"2.0"`)
 	e.root.Set("asset", "")
-	return slices.Insert(e.root, 0, gltfdoc.Member{Key: "asset", Text: asset.String()})
+	return slices.Insert(e.root, 0, member{Key: "asset", Text: asset.String()})
 }
 
 // at returns an element of a slice, or fallback if it is past the end.

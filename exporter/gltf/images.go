@@ -10,9 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/qmuntal/gltf"
-	"github.com/tidwall/gjson"
-
 	"github.com/meshexport/meshexport/exporter"
 	"github.com/meshexport/meshexport/exporter/internal/texture"
 	"github.com/meshexport/meshexport/internal/gltfdoc"
@@ -73,18 +70,18 @@ func (e *editor) keepImages() {
 		}
 		var json object
 		e.storeImage(&json, "unused", pixel())
-		e.put("images", i, json.String())
+		e.put(gltfdoc.Images, i, json.String())
 	}
 }
 
 // keepImage writes one of the source's images byte for byte. One that cannot be read keeps its URI.
 func (e *editor) keepImage(i int) {
 	was, now := &e.was.Images[i], &e.model.Images[i]
-	json := e.get("images", i)
+	json := e.get(gltfdoc.Images, i)
 	setIf(&json, was.Name != now.Name, "name", nameText(now.Name))
 	setIf(&json, was.MIMEType != now.MIMEType, "mimeType", nameText(now.MIMEType))
 	data, err := readImage(now)
-	view, inView := e.doc.Lookup(gjson.Parse(json.Get("bufferView")), "bufferViews")
+	view, inView := e.doc.Lookup(json.Get("bufferView"), gltfdoc.BufferViews)
 	switch {
 	case err != nil:
 		e.warn("image %d is not included: %v", i, err)
@@ -95,7 +92,7 @@ func (e *editor) keepImage(i int) {
 	case !inView || !bytes.Equal(data, e.doc.Bytes(view)):
 		e.storeImage(&json, e.imageLabel(i), data)
 	}
-	e.put("images", i, json.String())
+	e.put(gltfdoc.Images, i, json.String())
 }
 
 func readImage(image *mesh.Image) ([]byte, error) {
@@ -121,7 +118,7 @@ func (e *editor) addImage(i int) int {
 	var json object
 	json.Set("name", nameText(e.model.Images[i].Name))
 	e.storeImage(&json, e.imageLabel(i), set.Files[0].Data)
-	return e.add("images", json.String())
+	return e.add(gltfdoc.Images, json.String())
 }
 
 func (e *editor) storeImage(json *object, label string, data []byte) {
@@ -137,9 +134,9 @@ func (e *editor) storeImage(json *object, label string, data []byte) {
 	case e.packaging == sideFiles:
 		file := sideFile{name: e.names.New(strings.TrimSuffix(label, extension), extension)}
 		file.add(data)
-		e.side, place = append(e.side, file), gltfdoc.Member{Key: "uri", Text: uriText(file.name)}
+		e.side, place = append(e.side, file), member{Key: "uri", Text: uriText(file.name)}
 	default:
-		place = gltfdoc.Member{Key: "bufferView", Text: strconv.Itoa(e.addView(data, gltf.TargetNone))}
+		place = member{Key: "bufferView", Text: e.addView(data, noTarget)}
 	}
 	e.storedImages[key] = place
 	json.Set("uri", "")

@@ -11,16 +11,16 @@ import (
 )
 
 func (e *editor) writeMaterials() {
-	for i, now := range e.now.Materials {
+	for i, now := range e.model.Materials {
 		was := at(e.was.Materials, i, mesh.NewMaterial(""))
 		if i < len(e.was.Materials) && sameMaterial(was, now) {
 			continue
 		}
-		json := e.get("materials", i)
+		json := e.get(gltfdoc.Materials, i)
 		if gltfdoc.ParseObject(json.Get("extensions")).Get(gltfdoc.SpecularGlossiness) != "" && !sameSurface(was, now) {
 			// Viewers would prefer the extension to the edit.
 			json.Set("extensions."+gltfdoc.SpecularGlossiness, "")
-			json.Set("pbrMetallicRoughness", "")
+			json.Set(gltfdoc.MetallicRoughness, "")
 			was.BaseColor, was.Metallic, was.Roughness, was.BaseColorMap, was.MetallicRoughnessMap = mesh.Vec4{1, 1, 1, 1}, 1, 1, nil, nil
 		}
 		e.writeFactors(&json, &was, &now)
@@ -28,7 +28,7 @@ func (e *editor) writeMaterials() {
 		for k, field := range now.Maps() {
 			e.writeTexture(&json, gltfdoc.MapPaths[k], *wasMaps[k], *field)
 		}
-		e.put("materials", i, json.String())
+		e.put(gltfdoc.Materials, i, json.String())
 	}
 }
 
@@ -55,7 +55,7 @@ func sameTexture(a, b *mesh.Texture) bool {
 }
 
 func (e *editor) writeFactors(json *object, was, now *mesh.Material) {
-	const pbr = "pbrMetallicRoughness."
+	const pbr = gltfdoc.MetallicRoughness + "."
 	setIf(json, was.Name != now.Name, "name", nameText(now.Name))
 	setIf(json, was.BaseColor != now.BaseColor, pbr+"baseColorFactor", floatsText(mended(now.BaseColor[:], unitRange)))
 	setIf(json, was.Metallic != now.Metallic, pbr+"metallicFactor", floatText(unitRange(now.Metallic)))
@@ -108,11 +108,11 @@ func (e *editor) writeTexture(json *object, path string, was, now *mesh.Texture)
 }
 
 func (e *editor) texture(key textureKey) int {
-	return e.addOnce("textures", key, func() string {
+	return e.addOnce(gltfdoc.Textures, key, func() string {
 		var json object
 		json.Set("source", strconv.Itoa(e.images[key.image]))
 		if key.wraps != [2]mesh.Wrap{mesh.Repeat, mesh.Repeat} {
-			json.Set("sampler", strconv.Itoa(e.addOnce("samplers", key.wraps, func() string {
+			json.Set("sampler", strconv.Itoa(e.addOnce(gltfdoc.Samplers, key.wraps, func() string {
 				return fmt.Sprintf(`{"wrapS":%d,"wrapT":%d}`, gltfdoc.Wraps[key.wraps[0]], gltfdoc.Wraps[key.wraps[1]])
 			})))
 		}

@@ -19,7 +19,7 @@ func (e *editor) writeMeshes() {
 		if slices.ContainsFunc(e.model.Meshes[i].Morphs, func(m mesh.Morph) bool { return m.Driver != nil || m.JointShifts != nil }) {
 			e.warn("mesh %d: its pose correctives and shapes become plain morph targets, which follow no rotation and move no joint", i)
 		}
-		json := e.get("meshes", i)
+		json := e.get(gltfdoc.Meshes, i)
 		setIf(&json, was.Name != now.Name, "name", nameText(now.Name))
 		if !sameShape {
 			json.Set("primitives", e.primitives(i, was, gltfdoc.ParseArray(json.Get("primitives"))))
@@ -28,8 +28,8 @@ func (e *editor) writeMeshes() {
 		if !slices.ContainsFunc(now.MorphNames, func(name string) bool { return name != "" }) {
 			now.MorphNames = nil
 		}
-		setIf(&json, !sameNames, "extras.targetNames", arrayText(now.MorphNames, gltfdoc.Quote))
-		e.put("meshes", i, json.String())
+		setIf(&json, !sameNames, "extras.targetNames", namesText(now.MorphNames))
+		e.put(gltfdoc.Meshes, i, json.String())
 	}
 }
 

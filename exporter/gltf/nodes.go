@@ -14,7 +14,7 @@ func (e *editor) writeSkins() {
 		if sameJoints && was.Name == now.Name && was.InverseBinds == now.InverseBinds {
 			continue
 		}
-		json := e.get("skins", i)
+		json := e.get(gltfdoc.Skins, i)
 		setIf(&json, was.Name != now.Name, "name", nameText(now.Name))
 		setIf(&json, !sameJoints, "joints", indicesText(now.Joints))
 		setIf(&json, !sameJoints, "skeleton", "")
@@ -23,24 +23,27 @@ func (e *editor) writeSkins() {
 		} else if was.InverseBinds != now.InverseBinds {
 			json.Set("inverseBindMatrices", accessor(e, matrixKind, binds, json.Get("inverseBindMatrices")))
 		}
-		e.put("skins", i, json.String())
+		e.put(gltfdoc.Skins, i, json.String())
 	}
 }
 
 func (e *editor) writeNodes() {
-	hadChildren, children := childrenOf(e.was.Nodes), childrenOf(e.now.Nodes)
+	var hadChildren, children [][]int
+	if !e.sameParents() {
+		hadChildren, children = childrenOf(e.was.Nodes), childrenOf(e.model.Nodes)
+	}
 	blank := mesh.NewNode("", mesh.None)
-	for i := range e.now.Nodes {
+	for i := range e.model.Nodes {
 		was, now := at(e.was.Nodes, i, blank), e.allowedNode(i)
-		sameChildren := slices.Equal(at(hadChildren, i, nil), children[i])
+		sameChildren := slices.Equal(at(hadChildren, i, nil), at(children, i, nil))
 		samePlace := was.Transform == now.Transform && equalPointers(was.Matrix, now.Matrix) && !e.hasAnimatedMatrix(i)
 		sameWeights, sameCopies := slices.Equal(was.Weights, now.Weights), slices.Equal(was.Copies, now.Copies)
 		if i < len(e.was.Nodes) && sameChildren && samePlace && sameWeights && sameCopies && was.Name == now.Name && was.Mesh == now.Mesh && was.Skin == now.Skin {
 			continue
 		}
-		json := e.get("nodes", i)
+		json := e.get(gltfdoc.Nodes, i)
 		setIf(&json, was.Name != now.Name, "name", nameText(now.Name))
-		setIf(&json, !sameChildren, "children", indicesText(children[i]))
+		setIf(&json, !sameChildren, "children", indicesText(at(children, i, nil)))
 		if !samePlace {
 			writePlace(&json, now)
 		}
@@ -50,13 +53,13 @@ func (e *editor) writeNodes() {
 		if !sameCopies {
 			e.writeCopies(&json, now.Copies, len(was.Copies))
 		}
-		e.put("nodes", i, json.String())
+		e.put(gltfdoc.Nodes, i, json.String())
 	}
 }
 
 // allowedNode returns a node less what glTF forbids it to have and posing ignores.
 func (e *editor) allowedNode(i int) mesh.Node {
-	node := e.now.Nodes[i]
+	node := e.model.Nodes[i]
 	if node.Matrix != nil && e.animated[i] {
 		node.Transform, _ = mesh.Decompose(*node.Matrix)
 		node.Matrix = nil
@@ -69,8 +72,7 @@ func (e *editor) allowedNode(i int) mesh.Node {
 	if len(m.Weights) == 0 {
 		node.Weights = nil
 	}
-	_, meshesEdited := e.edited["meshes"]
-	if meshesEdited && node.Skin != mesh.None && !slices.ContainsFunc(m.Primitives, func(p gltfdoc.PrimitiveOutline) bool { return p.Influences != 0 }) {
+	if node.Skin != mesh.None && e.edited[gltfdoc.Meshes] != nil && !slices.ContainsFunc(m.Primitives, func(p gltfdoc.PrimitiveOutline) bool { return p.Influences != 0 }) {
 		node.Skin = mesh.None
 	}
 	return node
@@ -78,7 +80,16 @@ func (e *editor) allowedNode(i int) mesh.Node {
 
 // hasAnimatedMatrix also sees an identity matrix, which the model does not keep.
 func (e *editor) hasAnimatedMatrix(node int) bool {
-	return e.animated[node] && e.get("nodes", node).Get("matrix") != ""
+	return e.animated[node] && e.get(gltfdoc.Nodes, node).Get("matrix") != ""
+}
+
+func (e *editor) sameParents() bool {
+	for i := range min(len(e.was.Nodes), len(e.model.Nodes)) {
+		if e.was.Nodes[i].Parent != e.model.Nodes[i].Parent {
+			return false
+		}
+	}
+	return len(e.was.Nodes) == len(e.model.Nodes)
 }
 
 func childrenOf(nodes []mesh.Node) [][]int {

@@ -132,7 +132,7 @@ func (p *primitiveEditor) writeInfluences() {
 	if p.was.Influences == p.now.Influences {
 		return
 	}
-	p.attributes = slices.DeleteFunc(p.attributes, func(a gltfdoc.Member) bool {
+	p.attributes = slices.DeleteFunc(p.attributes, func(a member) bool {
 		return strings.HasPrefix(a.Key, "JOINTS_") || strings.HasPrefix(a.Key, "WEIGHTS_")
 	})
 	if p.Vertices.Influences == 0 {

@@ -6,21 +6,21 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/meshexport/meshexport/internal/gltfdoc"
 	"github.com/meshexport/meshexport/mesh"
 )
 
 // writeScenes sets the roots of the default scene, and replaces any other scene's root that has
 // been given a parent.
 func (e *editor) writeScenes() {
-	sameParents := slices.EqualFunc(e.was.Nodes, e.now.Nodes, func(a, b mesh.Node) bool { return a.Parent == b.Parent })
-	sameRoots := slices.Equal(e.was.Scene, e.now.Scene) && (e.was.Scene == nil) == (e.now.Scene == nil)
-	if sameParents && sameRoots {
+	sameRoots := slices.Equal(e.was.Scene, e.model.Scene) && (e.was.Scene == nil) == (e.model.Scene == nil)
+	if e.sameParents() && sameRoots {
 		return
 	}
-	chosen, _ := e.doc.Lookup(gjson.Parse(e.root.Get("scene")), "scenes")
-	tops := topAncestors(e.now.Nodes)
-	for i := range max(len(e.list("scenes")), 1) {
-		json, roots := e.get("scenes", i), e.now.Scene
+	chosen, _ := e.doc.Lookup(e.root.Get("scene"), gltfdoc.Scenes)
+	tops := topAncestors(e.model.Nodes)
+	for i := range max(len(e.list(gltfdoc.Scenes)), 1) {
+		json, roots := e.get(gltfdoc.Scenes, i), e.model.Scene
 		switch {
 		case i != chosen:
 			roots = nil
@@ -31,7 +31,7 @@ func (e *editor) writeScenes() {
 			roots = tops
 		}
 		json.Set("nodes", indicesText(distinctTops(roots, tops)))
-		e.put("scenes", i, json.String())
+		e.put(gltfdoc.Scenes, i, json.String())
 	}
 	e.root.Set("scene", strconv.Itoa(chosen))
 }

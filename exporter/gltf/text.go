@@ -1,7 +1,6 @@
 package gltf
 
 import (
-	"encoding/json"
 	"net/url"
 	"slices"
 	"strconv"
@@ -35,23 +34,31 @@ func unlessZero(n int) string {
 }
 
 func indicesText(indices []int) string {
-	return arrayText(indices, strconv.Itoa)
+	return arrayText(indices, func(dst []byte, i int) []byte { return strconv.AppendInt(dst, int64(i), 10) })
 }
 
-func floatText(x float32) string {
-	return strconv.FormatFloat(float64(finite(x)), 'g', -1, 32)
+func appendFloat(dst []byte, x float32) []byte {
+	return strconv.AppendFloat(dst, float64(finite(x)), 'g', -1, 32)
 }
 
-func floatsText(numbers []float32) string {
-	return arrayText(numbers, floatText)
+func floatText(x float32) string { return string(appendFloat(nil, x)) }
+
+func floatsText(numbers []float32) string { return arrayText(numbers, appendFloat) }
+
+func namesText(names []string) string {
+	return arrayText(names, func(dst []byte, name string) []byte { return append(dst, gltfdoc.Quote(name)...) })
 }
 
-func arrayText[T any](elements []T, text func(T) string) string {
-	texts := make([]string, len(elements))
-	for i, element := range elements {
-		texts[i] = text(element)
+func arrayText[T any](elements []T, appendText func([]byte, T) []byte) string {
+	if len(elements) == 0 {
+		return ""
 	}
-	return gltfdoc.Array(texts)
+	text := append(make([]byte, 0, 64), '[')
+	for _, element := range elements {
+		text = append(appendText(text, element), ',')
+	}
+	text[len(text)-1] = ']'
+	return string(text)
 }
 
 // unlessDefault leaves out a vector that equals glTF's default.
@@ -68,12 +75,6 @@ func uriText(name string) string {
 		parts[i] = strings.ReplaceAll(url.PathEscape(part), ":", "%3A")
 	}
 	return gltfdoc.Quote(strings.Join(parts, "/"))
-}
-
-// schemaText encodes one of the schema's structs, which fails only for a number that is not finite.
-func schemaText(v any) string {
-	text, _ := json.Marshal(v)
-	return string(text)
 }
 
 // setIf sets a member if what it stands for has changed.

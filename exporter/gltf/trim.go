@@ -149,9 +149,9 @@ func (t *trimmer) moveAccessor(i int, viewStarts []int) {
 	for path, part := range t.doc.Accessors[i].Parts {
 		view := &t.sourceViews[part.View]
 		if offset := t.kept[view.Buffer].move(viewStarts[part.View]+part.Offset) - view.ByteOffset; offset != part.Offset {
-			json := t.get("accessors", i)
+			json := t.get(gltfdoc.Accessors, i)
 			json.Set(path+"byteOffset", unlessZero(offset))
-			t.put("accessors", i, json.String())
+			t.put(gltfdoc.Accessors, i, json.String())
 		}
 	}
 }

@@ -21,24 +21,24 @@ func newUsage() usage { return usage{map[int]bool{}, map[int]bool{}} }
 func (u usage) orphaned(i int) bool { return u.was[i] && !u.now[i] }
 
 // references holds, for each list that refers to a kind of element, the gjson paths to the indices.
-type references map[string][]string
+type references map[gltfdoc.List][]string
 
 func accessorReferences() references {
 	return references{
-		"meshes":     {"primitives.#.attributes", "primitives.#.indices", "primitives.#.targets"},
-		"skins":      {"inverseBindMatrices"},
-		"animations": {"samplers.#.input", "samplers.#.output"},
-		"nodes":      {"extensions." + gltfdoc.Instancing + ".attributes"},
+		gltfdoc.Meshes:     {"primitives.#.attributes", "primitives.#.indices", "primitives.#.targets"},
+		gltfdoc.Skins:      {"inverseBindMatrices"},
+		gltfdoc.Animations: {"samplers.#.input", "samplers.#.output"},
+		gltfdoc.Nodes:      {"extensions." + gltfdoc.Instancing + ".attributes"},
 	}
 }
 
 // viewReferences leaves out those of accessors.
 func viewReferences() references {
-	return references{"meshes": {"primitives.#.extensions." + gltfdoc.Draco + ".bufferView"}, "images": {"bufferView"}}
+	return references{gltfdoc.Meshes: {"primitives.#.extensions." + gltfdoc.Draco + ".bufferView"}, gltfdoc.Images: {"bufferView"}}
 }
 
 func materialReferences() references {
-	return references{"meshes": {"primitives.#.material", "primitives.#.extensions.KHR_materials_variants.mappings.#.material"}}
+	return references{gltfdoc.Meshes: {"primitives.#.material", "primitives.#.extensions.KHR_materials_variants.mappings.#.material"}}
 }
 
 // changed reports whether any of the lists differs from the source's.
@@ -67,7 +67,7 @@ func (e *editor) usageOf(refs references) usage {
 }
 
 // usageThrough follows a path from each element of a list. An orphan's references have ended.
-func (e *editor) usageThrough(name string, holders usage, path string) usage {
+func (e *editor) usageThrough(name gltfdoc.List, holders usage, path string) usage {
 	u := newUsage()
 	for i, text := range e.list(name) {
 		if holders.orphaned(i) {
@@ -99,12 +99,12 @@ func (e *editor) orphanImages() usage {
 	if !e.changed(materialReferences()) {
 		return usage{}
 	}
-	textures := e.usageThrough("materials", e.usageOf(materialReferences()), texturesOfMaterial)
-	images := e.usageThrough("textures", textures, imagesOfTexture)
-	for i, text := range e.list("textures") {
+	textures := e.usageThrough(gltfdoc.Materials, e.usageOf(materialReferences()), texturesOfMaterial)
+	images := e.usageThrough(gltfdoc.Textures, textures, imagesOfTexture)
+	for i, text := range e.list(gltfdoc.Textures) {
 		for _, source := range gjson.Get(text, imagesOfTexture).Array() {
 			if source.Type == gjson.Number && images.orphaned(int(source.Num)) {
-				e.put("textures", i, `{"source":`+source.Raw+`}`)
+				e.put(gltfdoc.Textures, i, `{"source":`+source.Raw+`}`)
 			}
 		}
 	}
@@ -126,8 +126,8 @@ func (e *editor) orphanAccessors() usage {
 	for i := range e.doc.Accessors {
 		if accessors.orphaned(i) {
 			json := gltfdoc.ParseObject(`{"componentType":5126,"count":1,"type":"SCALAR"}`)
-			json.Set("extras", e.get("accessors", i).Get("extras"))
-			e.put("accessors", i, json.String())
+			json.Set("extras", e.get(gltfdoc.Accessors, i).Get("extras"))
+			e.put(gltfdoc.Accessors, i, json.String())
 		}
 	}
 	return accessors

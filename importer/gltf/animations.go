@@ -27,32 +27,34 @@ type channel struct {
 	pointer  string
 }
 
-func decodeAnimation(d *decoder, v value) (a animation) {
-	d.Object(v, func(key string, v value) {
+func decodeAnimation(d *decoder, index int) (a animation) {
+	expected := strings.Count(d.Lists[gltfdoc.Animations][index], `"input"`)
+	a.channels, a.samplers = make([]channel, 0, expected), make([]sampler, 0, expected)
+	d.Object(func(key string) {
 		switch key {
 		case "name":
-			a.name = gltfdoc.Name(v)
+			a.name = d.Name()
 		case "channels":
-			a.channels = make([]channel, 0, strings.Count(v.Raw, `"sampler"`))
-			d.Array(v, func(_ int, v value) { a.channels = append(a.channels, decodeChannel(d, v)) })
+			a.channels = a.channels[:0]
+			d.Array(func() { a.channels = append(a.channels, decodeChannel(d)) })
 		case "samplers":
-			a.samplers = make([]sampler, 0, strings.Count(v.Raw, `"input"`))
-			d.Array(v, func(_ int, v value) { a.samplers = append(a.samplers, decodeSampler(d, v)) })
+			a.samplers = a.samplers[:0]
+			d.Array(func() { a.samplers = append(a.samplers, decodeSampler(d)) })
 		}
 	})
 	return a
 }
 
-func decodeSampler(d *decoder, v value) sampler {
+func decodeSampler(d *decoder) sampler {
 	s := sampler{input: mesh.None, output: mesh.None}
-	d.Object(v, func(key string, v value) {
+	d.Object(func(key string) {
 		switch key {
 		case "input":
-			s.input = d.Index(v, "accessors")
+			s.input = d.Index(gltfdoc.Accessors)
 		case "output":
-			s.output = d.Index(v, "accessors")
+			s.output = d.Index(gltfdoc.Accessors)
 		case "interpolation":
-			s.interpolation = v.Str
+			s.interpolation = d.Str()
 		}
 	})
 	if s.input == mesh.None || s.output == mesh.None {
@@ -61,14 +63,14 @@ func decodeSampler(d *decoder, v value) sampler {
 	return s
 }
 
-func decodeChannel(d *decoder, v value) channel {
+func decodeChannel(d *decoder) channel {
 	c := channel{sampler: mesh.None, node: mesh.None, property: mesh.None}
-	d.Object(v, func(key string, v value) {
+	d.Object(func(key string) {
 		switch key {
 		case "sampler":
-			c.sampler = d.Int(v)
+			c.sampler = d.Int()
 		case "target":
-			c.decodeTarget(d, v)
+			c.decodeTarget(d)
 		}
 	})
 	if c.sampler == mesh.None {
@@ -77,17 +79,17 @@ func decodeChannel(d *decoder, v value) channel {
 	return c
 }
 
-func (c *channel) decodeTarget(d *decoder, v value) {
-	d.Object(v, func(key string, v value) {
+func (c *channel) decodeTarget(d *decoder) {
+	d.Object(func(key string) {
 		switch key {
 		case "node":
-			if v.Num != -1 { // which some writers put for none
-				c.node = d.Index(v, "nodes")
+			if !d.Absent() {
+				c.node = d.Index(gltfdoc.Nodes)
 			}
 		case "path":
-			c.property = slices.Index(gltfdoc.Properties, v.Str)
+			c.property = slices.Index(gltfdoc.Properties, d.Str())
 		case "extensions":
-			d.Extension(v, func(v value) { c.pointer = v.Get("pointer").Str }, gltfdoc.Pointer)
+			d.Extension(func(string) { c.pointer = d.Value().Get("pointer").Str }, gltfdoc.Pointer)
 		}
 	})
 }

@@ -3,6 +3,8 @@ package gltf
 import (
 	"encoding/binary"
 	"slices"
+	"sort"
+	"strconv"
 	"strings"
 
 	"github.com/meshexport/meshexport/mesh"
@@ -17,23 +19,36 @@ type namedIndex struct {
 }
 
 // decodeAttributes leaves out each member whose index is mesh.None. Of two with one name, the later counts.
-func decodeAttributes(d *decoder, v value, index func(name string, v value) int) (all attributes) {
-	d.Object(v, func(name string, v value) {
-		if i := index(name, v); i != mesh.None {
+func decodeAttributes(d *decoder, index func(name string) int) attributes {
+	all := make(attributes, 0, 16) // on the stack
+	d.Object(func(name string) {
+		if i := index(name); i != mesh.None {
 			all = append(all, namedIndex{name, i})
 		}
 	})
 	slices.Reverse(all)
 	slices.SortStableFunc(all, func(a, b namedIndex) int { return strings.Compare(a.name, b.name) })
-	return all
+	return append(attributes(nil), all...)
+}
+
+func (a attributes) find(name string) (place int, ok bool) {
+	place = sort.Search(len(a), func(i int) bool { return a[i].name >= name })
+	return place, place < len(a) && a[place].name == name
 }
 
 func (a attributes) get(name string) (index int, ok bool) {
-	i, ok := slices.BinarySearchFunc(a, name, func(a namedIndex, name string) int { return strings.Compare(a.name, name) })
-	if !ok {
-		return mesh.None, false
+	if i, ok := a.find(name); ok {
+		return a[i].index, true
 	}
-	return a[i].index, true
+	return mesh.None, false
+}
+
+// set returns the name of one of a numbered family, such as TEXCOORD_0, or "" if it is absent.
+func (a attributes) set(prefix string, n int) string {
+	if i, ok := a.find(prefix + strconv.Itoa(n)); ok {
+		return a[i].name
+	}
+	return ""
 }
 
 // appendKey appends bytes that only equal attributes have.

@@ -25,7 +25,7 @@ func (r *reader) readClips() {
 			cr.followers[node.Mesh] = append(cr.followers[node.Mesh], i)
 		}
 	}
-	for i, a := range gltfdoc.ListInParallel(&r.Decoder, "animations", decodeAnimation) {
+	for i, a := range gltfdoc.DecodeInParallel(&r.Decoder, gltfdoc.Animations, decodeAnimation) {
 		if r.Failed() {
 			return
 		}
@@ -83,13 +83,17 @@ func (r clipReader) follow(pointer string) (nodes []int, property int) {
 	if len(parts) < 4 || parts[0] != "" || parts[1] != "nodes" && parts[1] != "meshes" || !slices.Contains(gltfdoc.Properties, parts[3]) {
 		return nil, mesh.None
 	}
+	list := gltfdoc.Nodes
+	if parts[1] == "meshes" {
+		list = gltfdoc.Meshes
+	}
 	i, err := strconv.Atoi(parts[2])
 	switch {
-	case err != nil || i < 0 || i >= len(r.Lists[parts[1]]):
+	case err != nil || i < 0 || i >= len(r.Lists[list]):
 		r.warn("the animation pointer %.80q leads nowhere, and is ignored", pointer)
 	case len(parts) > 4:
 		r.warn("the animation pointer %.80q drives a single number, and is ignored in poses", pointer)
-	case parts[1] == "nodes":
+	case list == gltfdoc.Nodes:
 		return []int{i}, slices.Index(gltfdoc.Properties, parts[3])
 	case parts[3] == "weights":
 		return r.followers[i], int(mesh.Weights)

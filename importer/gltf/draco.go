@@ -22,14 +22,14 @@ type dracoStream struct {
 	*draco.Mesh
 }
 
-func decodeDracoPrimitive(d *decoder, v value) *dracoPrimitive {
+func decodeDracoPrimitive(d *decoder) *dracoPrimitive {
 	p := &dracoPrimitive{}
-	d.Object(v, func(key string, v value) {
+	d.Object(func(key string) {
 		switch key {
 		case "bufferView":
-			p.stream = &dracoStream{view: d.Index(v, "bufferViews")}
+			p.stream = &dracoStream{view: d.Index(gltfdoc.BufferViews)}
 		case "attributes":
-			p.ids = decodeAttributes(d, v, func(_ string, v value) int { return d.Int(v) })
+			p.ids = decodeAttributes(d, func(string) int { return d.Int() })
 		}
 	})
 	if p.stream == nil {

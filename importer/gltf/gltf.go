@@ -23,10 +23,7 @@ func Sniff(f *source.File) bool {
 	return bytes.HasPrefix(bytes.TrimLeft(head, " \t\r\n"), []byte("{")) && bytes.IndexByte(head[:min(len(head), 84)], 0) < 0
 }
 
-type (
-	value   = gltfdoc.Value
-	decoder = gltfdoc.Decoder
-)
+type decoder = gltfdoc.Decoder
 
 // reader fills in a model. Like its Decoder, it carries on harmlessly after a fault.
 type reader struct {
@@ -55,7 +52,7 @@ func Read(f *source.File) (*mesh.Model, error) {
 			return nil, r.Err()
 		}
 	}
-	doc.Imported = doc.Outline(m)
+	doc.Imported = doc.Snapshot(m)
 	return m, nil
 }
 

@@ -65,11 +65,11 @@ func listNodes(nodes []int) string {
 
 // readScene chooses the default scene, or else the first. With none, every node is shown.
 func (r *reader) readScene() {
-	scenes := gltfdoc.List(&r.Decoder, "scenes", func(_ int, v value) []int {
+	scenes := gltfdoc.Decode(&r.Decoder, gltfdoc.Scenes, func(d *decoder, _ int) []int {
 		roots := []int{}
-		r.Object(v, func(key string, v value) {
+		d.Object(func(key string) {
 			if key == "nodes" {
-				roots = r.Indices(v, "nodes")
+				roots = d.Indices(gltfdoc.Nodes)
 			}
 		})
 		return roots
@@ -78,7 +78,7 @@ func (r *reader) readScene() {
 		return
 	}
 	chosen := 0
-	if r.Member("scene", func(v value) { chosen = r.Index(v, "scenes") }); r.Failed() {
+	if r.Member("scene", func() { chosen = r.Index(gltfdoc.Scenes) }); r.Failed() {
 		return
 	}
 	listed := make([]bool, len(r.model.Nodes))

@@ -14,43 +14,45 @@ import (
 
 // readAppearance refuses nothing: a fault in a material or an image costs only that detail.
 func (r *reader) readAppearance() {
-	r.model.Images = gltfdoc.List(&r.Decoder, "images", r.image)
-	samplers := gltfdoc.List(&r.Decoder, "samplers", wraps)
-	textures := gltfdoc.List(&r.Decoder, "textures", func(_ int, v value) mesh.Texture { return r.texture(v, samplers) })
-	r.model.Materials = gltfdoc.List(&r.Decoder, "materials", func(_ int, v value) mesh.Material { return r.material(v, textures) })
+	r.model.Images = looseList(r, gltfdoc.Images, r.image)
+	samplers := looseList(r, gltfdoc.Samplers, wraps)
+	textures := looseList(r, gltfdoc.Textures, func(json members) mesh.Texture { return r.texture(json, samplers) })
+	r.model.Materials = looseList(r, gltfdoc.Materials, func(json members) mesh.Material { return r.material(json, textures) })
 }
 
-// optional reads a reference that the model can do without.
-func (r *reader) optional(v value, list string) int {
-	i, ok := r.Lookup(v, list)
+// members is an object that is read leniently: what is absent, or of the wrong type, has a default.
+type members gltfdoc.Object
+
+func membersOf(text string) members { return members(gltfdoc.ParseObject(text)) }
+
+func (m members) text(key string) string        { return gltfdoc.Object(m).Get(key) }
+func (m members) value(key string) gjson.Result { return gjson.Parse(m.text(key)) }
+func (m members) object(key string) members     { return membersOf(m.text(key)) }
+
+func looseList[T any](r *reader, list gltfdoc.List, read func(members) T) []T {
+	return gltfdoc.Decode(&r.Decoder, list, func(_ *decoder, i int) T { return read(membersOf(r.Lists[list][i])) })
+}
+
+// optional reads the text of a reference that the model can do without.
+func (r *reader) optional(text string, list gltfdoc.List) int {
+	i, ok := r.Lookup(text, list)
 	if ok {
 		return i
 	}
-	if v.Type != gjson.Null && v.Num != -1 {
+	if v := gjson.Parse(text); v.Type != gjson.Null && v.Num != -1 {
 		r.warn("the index %.20q is not one of the file's %d %s, and is ignored", v.String(), len(r.Lists[list]), list)
 	}
 	return mesh.None
 }
 
-func (r *reader) image(_ int, v value) mesh.Image {
-	image := mesh.Image{Read: func() ([]byte, error) { return nil, errors.New("it has neither a uri nor a buffer view") }}
-	var uri string
-	v.ForEach(func(key, v value) bool {
-		switch key.Str {
-		case "name":
-			image.Name = gltfdoc.Name(v)
-		case "mimeType":
-			image.MIMEType = v.Str
-		case "uri":
-			uri = v.Str
-		case "bufferView":
-			if view := r.optional(v, "bufferViews"); view != mesh.None {
-				data := r.data.View(view)
-				image.Read = func() ([]byte, error) { return data, nil }
-			}
-		}
-		return true
-	})
+func (r *reader) image(json members) mesh.Image {
+	image := mesh.Image{Name: label(json.value("name")), MIMEType: json.value("mimeType").Str}
+	image.Read = func() ([]byte, error) { return nil, errors.New("it has neither a uri nor a buffer view") }
+	if view := r.optional(json.text("bufferView"), gltfdoc.BufferViews); view != mesh.None {
+		data := r.data.View(view)
+		image.Read = func() ([]byte, error) { return data, nil }
+	}
+	uri := json.value("uri").Str
 	if embedded, ok := gltfdoc.ParseDataURI(uri); ok {
 		image.Read = embedded.Bytes
 		if image.MIMEType == "" && strings.HasPrefix(embedded.MediaType, "image/") {
@@ -64,76 +66,85 @@ func (r *reader) image(_ int, v value) mesh.Image {
 }
 
 // wraps returns a texture with no more than a sampler's wrap modes.
-func wraps(_ int, sampler value) mesh.Texture {
+func wraps(sampler members) mesh.Texture {
 	wrap := func(key string) mesh.Wrap {
-		return mesh.Wrap(max(slices.Index(gltfdoc.Wraps, int(sampler.Get(key).Num)), 0))
+		return mesh.Wrap(max(slices.Index(gltfdoc.Wraps, int(sampler.value(key).Num)), 0))
 	}
 	return mesh.Texture{WrapS: wrap("wrapS"), WrapT: wrap("wrapT")}
 }
 
-func (r *reader) texture(v value, samplers []mesh.Texture) (t mesh.Texture) {
-	if i := r.optional(v.Get("sampler"), "samplers"); i != mesh.None {
+func (r *reader) texture(json members, samplers []mesh.Texture) (t mesh.Texture) {
+	if i := r.optional(json.text("sampler"), gltfdoc.Samplers); i != mesh.None {
 		t = samplers[i]
 	}
-	image := v.Get("source")
-	if !image.Exists() {
-		image = v.Get("extensions.*.source") // WebP, KTX2 and the like
+	image := json.text("source")
+	if image == "" {
+		image = json.value("extensions").Get("*.source").Raw // WebP, KTX2 and the like
 	}
-	t.Image = r.optional(image, "images")
+	t.Image = r.optional(image, gltfdoc.Images)
 	return t
 }
 
-func (r *reader) material(v value, textures []mesh.Texture) mesh.Material {
-	m := mesh.NewMaterial(gltfdoc.Name(v.Get("name")))
+func (r *reader) material(json members, textures []mesh.Texture) mesh.Material {
+	m := mesh.NewMaterial(label(json.value("name")))
+	pbr, extensions := json.object(gltfdoc.MetallicRoughness), json.object("extensions")
 	for i, field := range m.Maps() {
-		*field = r.textureUse(v.Get(gltfdoc.MapPaths[i]), textures)
+		holder := json
+		key, isPBR := strings.CutPrefix(gltfdoc.MapPaths[i], gltfdoc.MetallicRoughness+".")
+		if isPBR {
+			holder = pbr
+		}
+		*field = r.textureUse(holder.object(key), textures)
 	}
-	pbr, extensions := v.Get("pbrMetallicRoughness"), v.Get("extensions")
-	fill(m.BaseColor[:], pbr.Get("baseColorFactor"))
-	m.Metallic = number(pbr.Get("metallicFactor"), m.Metallic)
-	m.Roughness = number(pbr.Get("roughnessFactor"), m.Roughness)
-	if glossy := extensions.Get(gltfdoc.SpecularGlossiness); glossy.IsObject() && m.BaseColorMap == nil {
-		fill(m.BaseColor[:], glossy.Get("diffuseFactor"))
-		m.BaseColorMap = r.textureUse(glossy.Get("diffuseTexture"), textures)
-		m.Metallic, m.Roughness = 0, 1-number(glossy.Get("glossinessFactor"), 1)
+	fill(m.BaseColor[:], pbr.text("baseColorFactor"))
+	m.Metallic = number(pbr.text("metallicFactor"), m.Metallic)
+	m.Roughness = number(pbr.text("roughnessFactor"), m.Roughness)
+	if text := extensions.text(gltfdoc.SpecularGlossiness); strings.HasPrefix(text, "{") && m.BaseColorMap == nil {
+		glossy := membersOf(text)
+		fill(m.BaseColor[:], glossy.text("diffuseFactor"))
+		m.BaseColorMap = r.textureUse(glossy.object("diffuseTexture"), textures)
+		m.Metallic, m.Roughness = 0, 1-number(glossy.text("glossinessFactor"), 1)
 	}
-	fill(m.Emissive[:], v.Get("emissiveFactor"))
-	m.Emissive = m.Emissive.Mul(number(extensions.Get(gltfdoc.EmissiveStrength+".emissiveStrength"), 1))
-	m.AlphaMode = mesh.AlphaMode(max(slices.Index(gltfdoc.AlphaModes, v.Get("alphaMode").Str), 0))
-	m.AlphaCutoff = number(v.Get("alphaCutoff"), m.AlphaCutoff)
-	m.DoubleSided = v.Get("doubleSided").Bool()
+	fill(m.Emissive[:], json.text("emissiveFactor"))
+	m.Emissive = m.Emissive.Mul(number(extensions.object(gltfdoc.EmissiveStrength).text("emissiveStrength"), 1))
+	m.AlphaMode = mesh.AlphaMode(max(slices.Index(gltfdoc.AlphaModes, json.value("alphaMode").Str), 0))
+	m.AlphaCutoff = number(json.text("alphaCutoff"), m.AlphaCutoff)
+	m.DoubleSided = json.value("doubleSided").Bool()
 	return m
 }
 
-func (r *reader) textureUse(v value, textures []mesh.Texture) *mesh.Texture {
-	i := r.optional(v.Get("index"), "textures")
+func (r *reader) textureUse(json members, textures []mesh.Texture) *mesh.Texture {
+	i := r.optional(json.text("index"), gltfdoc.Textures)
 	if i == mesh.None || textures[i].Image == mesh.None {
 		return nil
 	}
 	t := textures[i]
-	transform := v.Get("extensions." + gltfdoc.TextureTransform)
-	t.UVSet = int(max(number(transform.Get("texCoord"), number(v.Get("texCoord"), 0)), 0))
+	transform := json.object("extensions").object(gltfdoc.TextureTransform)
+	t.UVSet = int(max(number(transform.text("texCoord"), number(json.text("texCoord"), 0)), 0))
 	offset, scale := mesh.Vec2{}, mesh.Vec2{1, 1}
-	fill(offset[:], transform.Get("offset"))
-	fill(scale[:], transform.Get("scale"))
-	if angle := number(transform.Get("rotation"), 0); angle != 0 || offset != (mesh.Vec2{}) || scale != (mesh.Vec2{1, 1}) {
+	fill(offset[:], transform.text("offset"))
+	fill(scale[:], transform.text("scale"))
+	if angle := number(transform.text("rotation"), 0); angle != 0 || offset != (mesh.Vec2{}) || scale != (mesh.Vec2{1, 1}) {
 		sin, cos := float32(math.Sin(float64(angle))), float32(math.Cos(float64(angle)))
 		t.Transform = &mesh.Mat3{cos * scale[0], -sin * scale[0], 0, sin * scale[1], cos * scale[1], 0, offset[0], offset[1], 1}
 	}
 	return &t
 }
 
-// number returns v if it is a number that a material could mean.
-func number(v value, fallback float32) float32 {
-	if v.Type != gjson.Number || math.Abs(v.Num) > 1e9 {
-		return fallback
+// label returns a name as valid UTF-8.
+func label(v gjson.Result) string { return strings.ToValidUTF8(v.String(), "\uFFFD") }
+
+// number returns the value of JSON, if it is a number that a material could mean.
+func number(text string, fallback float32) float32 {
+	if v := gjson.Parse(text); v.Type == gjson.Number && math.Abs(v.Num) <= 1e9 {
+		return float32(v.Num)
 	}
-	return float32(v.Num)
+	return fallback
 }
 
-// fill replaces the elements of dst that the array v has numbers for.
-func fill(dst []float32, v value) {
-	for i, element := range v.Array() {
+// fill replaces the elements of dst that an array has numbers for.
+func fill(dst []float32, array string) {
+	for i, element := range gltfdoc.ParseArray(array) {
 		if i < len(dst) {
 			dst[i] = number(element, dst[i])
 		}

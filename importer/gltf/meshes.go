@@ -30,12 +30,12 @@ type primitive struct {
 }
 
 func (r *reader) readMeshes() {
-	meshes := gltfdoc.ListInParallel(&r.Decoder, "meshes", decodeMesh)
+	meshes := gltfdoc.DecodeInParallel(&r.Decoder, gltfdoc.Meshes, decodeMesh)
 	if r.decodeDraco(meshes); r.Failed() || len(meshes) == 0 {
 		return
 	}
 	r.model.Meshes = make([]mesh.Mesh, len(meshes))
-	shared := make(map[string]*mesh.Vertices, len(meshes))
+	shared := sharedVertices{uses: positionUses(meshes, len(r.Accessors)), byKey: map[string]*mesh.Vertices{}}
 	for i, json := range meshes {
 		primitives := make([]mesh.Primitive, len(json.primitives))
 		for k := range primitives {
@@ -48,20 +48,20 @@ func (r *reader) readMeshes() {
 	}
 }
 
-func decodeMesh(d *decoder, v value) (m meshJSON) {
+func decodeMesh(d *decoder, _ int) (m meshJSON) {
 	var weights []float32
-	var names, primitiveNames value
-	d.Object(v, func(key string, v value) {
+	var names, primitiveNames gjson.Result
+	d.Object(func(key string) {
 		switch key {
 		case "name":
-			m.name = gltfdoc.Name(v)
+			m.name = d.Name()
 		case "weights":
-			weights = d.Floats(nil, v)
+			weights = d.Floats(nil)
 		case "extras":
-			names = v.Get("targetNames")
+			names = d.Value().Get("targetNames")
 		case "primitives":
 			m.primitives = nil
-			d.Array(v, func(_ int, v value) { m.primitives = append(m.primitives, decodePrimitive(d, v, &primitiveNames)) })
+			d.Array(func() { m.primitives = append(m.primitives, decodePrimitive(d, &primitiveNames)) })
 		}
 	})
 	morphs := 0
@@ -80,61 +80,54 @@ func decodeMesh(d *decoder, v value) (m meshJSON) {
 	}
 	for i, name := range names.Array() {
 		if i < morphs {
-			m.morphs[i].Name = gltfdoc.Name(name)
+			m.morphs[i].Name = label(name)
 		}
 	}
 	return m
 }
 
-func decodePrimitive(d *decoder, v value, targetNames *value) primitive {
+func decodePrimitive(d *decoder, targetNames *gjson.Result) primitive {
 	p := primitive{indices: mesh.None}
-	d.Object(v, func(key string, v value) {
+	d.Object(func(key string) {
 		switch key {
 		case "attributes":
-			p.attributes = decodeAccessors(d, v, gltf.POSITION)
+			p.attributes = decodeAccessors(d, gltf.POSITION)
 		case "targets":
 			p.targets = nil
-			d.Array(v, func(_ int, v value) { p.targets = append(p.targets, decodeAccessors(d, v, "")) })
+			d.Array(func() { p.targets = append(p.targets, decodeAccessors(d, "")) })
 		case "indices":
-			p.indices = d.Index(v, "accessors")
+			p.indices = d.Index(gltfdoc.Accessors)
 		case "material":
-			p.material = v.Raw
+			p.material = d.Text()
 		case "mode":
-			mode := slices.Index(gltfdoc.Modes, d.Int(v))
-			if p.mode = mesh.Mode(mode); mode < 0 {
-				d.Expected(v, "a mode from 0 to 6")
-			}
+			p.mode = mesh.Mode(d.Enum(gltfdoc.Modes, "a mode from 0 to 6"))
 		case "extras":
 			if !targetNames.IsArray() {
-				*targetNames = v.Get("targetNames")
+				*targetNames = d.Value().Get("targetNames")
 			}
 		case "extensions":
-			d.Extension(v, func(v value) { p.draco = decodeDracoPrimitive(d, v) }, gltfdoc.Draco)
+			d.Extension(func(string) { p.draco = decodeDracoPrimitive(d) }, gltfdoc.Draco)
 		}
 	})
 	return p
 }
 
-func decodeAccessors(d *decoder, v value, required string) attributes {
-	return decodeAttributes(d, v, func(name string, v value) int {
-		if v.Num == -1 && name != required { // older VRM writers list absent attributes so
+func decodeAccessors(d *decoder, required string) attributes {
+	return decodeAttributes(d, func(name string) int {
+		if name != required && d.Absent() {
 			return mesh.None
 		}
-		return d.Index(v, "accessors")
+		return d.Index(gltfdoc.Accessors)
 	})
 }
 
-func (r *reader) primitive(p *primitive, shared map[string]*mesh.Vertices) mesh.Primitive {
-	out := mesh.Primitive{Mode: p.mode, Material: r.optional(gjson.Parse(p.material), "materials")}
+func (r *reader) primitive(p *primitive, shared sharedVertices) mesh.Primitive {
+	out := mesh.Primitive{Mode: p.mode, Material: r.optional(p.material, gltfdoc.Materials)}
 	positions, ok := p.attributes.get(gltf.POSITION)
 	if !ok {
 		return out
 	}
-	key := p.vertexKey()
-	if shared[key] == nil {
-		shared[key] = r.vertices(p, positions)
-	}
-	out.Vertices = shared[key]
+	out.Vertices = shared.read(r, p, positions)
 	switch {
 	case p.draco != nil && len(p.draco.stream.Indices) > 0:
 		out.Mode, out.Indices = mesh.Triangles, slices.Clip(p.draco.stream.Indices)
@@ -146,16 +139,4 @@ func (r *reader) primitive(p *primitive, shared map[string]*mesh.Vertices) mesh.
 		}
 	}
 	return out
-}
-
-// vertexKey is the same for primitives whose vertices are the same.
-func (p *primitive) vertexKey() string {
-	key := p.attributes.appendKey(make([]byte, 0, 128))
-	for _, target := range p.targets {
-		key = target.appendKey(key)
-	}
-	if p.draco != nil {
-		key = p.draco.ids.appendKey(fmt.Appendf(key, "draco %d", p.draco.stream.view))
-	}
-	return string(key)
 }

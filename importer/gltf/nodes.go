@@ -1,6 +1,7 @@
 package gltf
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/go-gl/mathgl/mgl32"
@@ -11,16 +12,16 @@ import (
 )
 
 func (r *reader) readSkins() {
-	r.model.Skins = gltfdoc.List(&r.Decoder, "skins", func(_ int, v value) (skin mesh.Skin) {
-		r.Object(v, func(key string, v value) {
+	r.model.Skins = gltfdoc.Decode(&r.Decoder, gltfdoc.Skins, func(d *decoder, _ int) (skin mesh.Skin) {
+		d.Object(func(key string) {
 			switch key {
 			case "name":
-				skin.Name = gltfdoc.Name(v)
+				skin.Name = d.Name()
 			case "joints":
-				skin.Joints = r.Indices(v, "nodes")
+				skin.Joints = d.Indices(gltfdoc.Nodes)
 				r.Check(source.CheckCount("joints", len(skin.Joints), source.MaxJoints))
 			case "inverseBindMatrices":
-				skin.InverseBinds = gltfdoc.Cast[mesh.Mat4](numbers[float32](r, r.Index(v, "accessors"), 16))
+				skin.InverseBinds = gltfdoc.Cast[mesh.Mat4](numbers[float32](r, d.Index(gltfdoc.Accessors), 16))
 			}
 		})
 		if n := len(skin.Joints); len(skin.InverseBinds) > n { // glTF allows more matrices than joints
@@ -31,43 +32,56 @@ func (r *reader) readSkins() {
 }
 
 func (r *reader) readNodes() {
-	children := make([][]int, len(r.Lists["nodes"]))
-	r.model.Nodes = gltfdoc.List(&r.Decoder, "nodes", func(i int, v value) (node mesh.Node) {
-		node, children[i] = r.node(v)
+	children, instancing := make([][]int, len(r.Lists[gltfdoc.Nodes])), make([]attributes, len(r.Lists[gltfdoc.Nodes]))
+	r.model.Nodes = gltfdoc.DecodeInParallel(&r.Decoder, gltfdoc.Nodes, func(d *decoder, i int) (node mesh.Node) {
+		node, children[i], instancing[i] = decodeNode(d)
 		return node
 	})
-	if !r.Failed() {
-		r.setParents(children)
+	if r.Failed() {
+		return
 	}
+	for i := range r.model.Nodes {
+		node := &r.model.Nodes[i]
+		if node.Mesh == mesh.None {
+			node.Skin, node.Weights = mesh.None, nil
+			continue
+		}
+		node.Weights = r.reshape(node.Weights, len(node.Weights), len(r.model.Meshes[node.Mesh].Morphs), 0)
+		if node.Copies = r.copies(instancing[i]); r.Failed() {
+			r.Locate(fmt.Sprintf("nodes[%d]", i))
+			return
+		}
+	}
+	r.setParents(children)
 }
 
-func (r *reader) node(v value) (node mesh.Node, children []int) {
+func decodeNode(d *decoder) (node mesh.Node, children []int, instancing attributes) {
 	node = mesh.NewNode("", mesh.None)
-	r.Object(v, func(key string, v value) {
+	d.Object(func(key string) {
 		switch key {
 		case "name":
-			node.Name = gltfdoc.Name(v)
+			node.Name = d.Name()
 		case "children":
-			children = r.Indices(v, "nodes")
+			children = d.Indices(gltfdoc.Nodes)
 		case "translation":
-			r.Vector(node.Translation[:], v)
+			d.Vector(node.Translation[:])
 		case "rotation":
 			var q mesh.Vec4
-			r.Vector(q[:], v)
+			d.Vector(q[:])
 			node.Rotation = q.Quat()
 		case "scale":
-			r.Vector(node.Scale[:], v)
+			d.Vector(node.Scale[:])
 		case "matrix":
 			node.Matrix = new(mesh.Mat4)
-			r.Vector(node.Matrix[:], v)
+			d.Vector(node.Matrix[:])
 		case "mesh":
-			node.Mesh = r.Index(v, "meshes")
+			node.Mesh = d.Index(gltfdoc.Meshes)
 		case "skin":
-			node.Skin = r.Index(v, "skins")
+			node.Skin = d.Index(gltfdoc.Skins)
 		case "weights":
-			node.Weights = r.Floats(nil, v)
+			node.Weights = d.Floats(nil)
 		case "extensions":
-			r.Extension(v, func(v value) { node.Copies = r.copies(v) }, gltfdoc.Instancing)
+			d.Extension(func(string) { instancing = decodeInstancing(d) }, gltfdoc.Instancing)
 		}
 	})
 	if node.Matrix != nil {
@@ -75,51 +89,49 @@ func (r *reader) node(v value) (node mesh.Node, children []int) {
 			node.Matrix = nil
 		}
 	}
-	if node.Mesh == mesh.None {
-		node.Skin, node.Weights, node.Copies = mesh.None, nil, nil
-	} else if !r.Failed() {
-		node.Weights = r.reshape(node.Weights, len(node.Weights), len(r.model.Meshes[node.Mesh].Morphs), 0)
-	}
-	return node, children
+	return node, children, instancing
+}
+
+func decodeInstancing(d *decoder) (instancing attributes) {
+	d.Object(func(key string) {
+		if key == "attributes" {
+			instancing = decodeAttributes(d, func(string) int { return d.Index(gltfdoc.Accessors) })
+		}
+	})
+	return instancing
 }
 
 // copySize is about the memory that an instance takes once it is posed.
 const copySize = 512
 
-func (r *reader) copies(instancing value) (copies []mesh.Transform) {
-	attributes := instancing.Get("attributes")
-	if !attributes.Exists() {
+func (r *reader) copies(instancing attributes) []mesh.Transform {
+	if len(instancing) == 0 {
 		return nil
 	}
-	r.Object(attributes, func(name string, v value) {
-		accessor := r.Index(v, "accessors")
-		if r.Failed() {
-			return
+	count := r.Accessors[instancing[0].index].Count
+	for _, a := range instancing {
+		if found := r.Accessors[a.index].Count; found != count {
+			r.Fail("accessor %d has %d elements, but the node has %d instances", a.index, found, count)
 		}
-		count := r.Accessors[accessor].Count
-		if copies == nil {
-			if r.Check(r.file.Reserve(count, copySize)); r.Failed() {
-				return
-			}
-			copies = slices.Repeat([]mesh.Transform{mesh.Identity()}, count)
+	}
+	if r.Check(r.file.Reserve(count, copySize)); r.Failed() {
+		return nil
+	}
+	read := func(name string, width int) []float32 {
+		if accessor, ok := instancing.get(name); ok {
+			return numbers[float32](r, accessor, width)
 		}
-		if count != len(copies) {
-			r.Fail("accessor %d has %d elements, but the node has %d instances", accessor, count, len(copies))
-		}
-		switch name {
-		case "TRANSLATION":
-			for i, t := range gltfdoc.Cast[mesh.Vec3](numbers[float32](r, accessor, 3)) {
-				copies[i].Translation = t
-			}
-		case "ROTATION":
-			for i, q := range gltfdoc.Cast[mesh.Vec4](numbers[float32](r, accessor, 4)) {
-				copies[i].Rotation = q.Quat()
-			}
-		case "SCALE":
-			for i, s := range gltfdoc.Cast[mesh.Vec3](numbers[float32](r, accessor, 3)) {
-				copies[i].Scale = s
-			}
-		}
-	})
+		return nil
+	}
+	copies := slices.Repeat([]mesh.Transform{mesh.Identity()}, count)
+	for i, t := range gltfdoc.Cast[mesh.Vec3](read("TRANSLATION", 3)) {
+		copies[i].Translation = t
+	}
+	for i, q := range gltfdoc.Cast[mesh.Vec4](read("ROTATION", 4)) {
+		copies[i].Rotation = q.Quat()
+	}
+	for i, s := range gltfdoc.Cast[mesh.Vec3](read("SCALE", 3)) {
+		copies[i].Scale = s
+	}
 	return copies
 }

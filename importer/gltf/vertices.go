@@ -1,8 +1,6 @@
 package gltf
 
 import (
-	"strconv"
-
 	"github.com/qmuntal/gltf"
 
 	"github.com/meshexport/meshexport/internal/gltfdoc"
@@ -32,8 +30,8 @@ func (r *reader) vertices(p *primitive, positions int) *mesh.Vertices {
 		r.Accessors[accessor].Normalized = true // integer colours can mean nothing else
 		v.Colors = gltfdoc.Cast[mesh.Vec4](vr.reshaped(gltf.COLOR_0, 4, 1))
 	}
-	for set := range vr.sets("TEXCOORD_") {
-		v.UVs = append(v.UVs, gltfdoc.Cast[mesh.Vec2](vr.reshaped("TEXCOORD_"+strconv.Itoa(set), 2, 0)))
+	for name := p.attributes.set("TEXCOORD_", 0); name != ""; name = p.attributes.set("TEXCOORD_", len(v.UVs)) {
+		v.UVs = append(v.UVs, gltfdoc.Cast[mesh.Vec2](vr.reshaped(name, 2, 0)))
 	}
 	vr.readInfluences(v)
 	if len(p.targets) > 0 {
@@ -51,15 +49,6 @@ func (r *reader) vertices(p *primitive, positions int) *mesh.Vertices {
 	return v
 }
 
-// sets counts the attributes whose names are prefix followed by 0, 1, 2 and so on.
-func (r vertexReader) sets(prefix string) int {
-	for n := 0; ; n++ {
-		if _, ok := r.attributes.get(prefix + strconv.Itoa(n)); !ok {
-			return n
-		}
-	}
-}
-
 // attribute returns an attribute's numbers and how many each vertex has, or nothing if it is absent.
 func attribute[T gltfdoc.Number](r vertexReader, name string) (all []T, width int) {
 	index, ok := r.attributes.get(name)
@@ -72,13 +61,13 @@ func attribute[T gltfdoc.Number](r vertexReader, name string) (all []T, width in
 			return dracoAttribute[T](r, name, accessor)
 		}
 	}
-	r.checkCount(name, index)
+	r.checkCount("", name, index)
 	return numbers[T](r.reader, index, 0), accessor.Width()
 }
 
-func (r vertexReader) checkCount(name string, accessor int) {
+func (r vertexReader) checkCount(owner, name string, accessor int) {
 	if count := r.Accessors[accessor].Count; count != r.count {
-		r.Fail("%s (accessor %d) has %d elements, but there are %d vertices", name, accessor, count, r.count)
+		r.Fail("%s%s (accessor %d) has %d elements, but there are %d vertices", owner, name, accessor, count, r.count)
 	}
 }
 
@@ -99,10 +88,9 @@ func (r vertexReader) reshaped(name string, width int, pad float32) []float32 {
 func (r vertexReader) readInfluences(v *mesh.Vertices) {
 	var joints [][]uint16
 	var weights [][]float32
-	for set := range r.sets("JOINTS_") {
-		suffix := strconv.Itoa(set)
-		j, jointWidth := attribute[uint16](r, "JOINTS_"+suffix)
-		w, weightWidth := attribute[float32](r, "WEIGHTS_"+suffix)
+	for set := 0; r.attributes.set("JOINTS_", set) != ""; set++ {
+		j, jointWidth := attribute[uint16](r, r.attributes.set("JOINTS_", set))
+		w, weightWidth := attribute[float32](r, r.attributes.set("WEIGHTS_", set))
 		if jointWidth != weightWidth {
 			r.Fail("each vertex has %d joints in JOINTS_%d, but %d weights in WEIGHTS_%[2]d", jointWidth, set, weightWidth)
 		}
@@ -139,7 +127,7 @@ func (r vertexReader) deltas(target attributes, name string) mesh.Deltas {
 	if !ok {
 		return mesh.Deltas{}
 	}
-	if r.checkCount("a target's "+name, index); r.Failed() {
+	if r.checkCount("a target's ", name, index); r.Failed() {
 		return mesh.Deltas{}
 	}
 	accessor := &r.Accessors[index]

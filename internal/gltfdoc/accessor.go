@@ -3,6 +3,7 @@ package gltfdoc
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/qmuntal/gltf"
 
@@ -31,14 +32,14 @@ type Sparse struct{ Indices, Values Elements }
 
 // These tables stand in for the library's methods, which build a map at each call.
 var (
-	componentCodes = [...]int{gltf.ComponentByte: 5120, gltf.ComponentUbyte: 5121, gltf.ComponentShort: 5122, gltf.ComponentUshort: 5123, gltf.ComponentUint: 5125, gltf.ComponentFloat: 5126}
+	ComponentCodes = [...]int{gltf.ComponentByte: 5120, gltf.ComponentUbyte: 5121, gltf.ComponentShort: 5122, gltf.ComponentUshort: 5123, gltf.ComponentUint: 5125, gltf.ComponentFloat: 5126}
 	componentSizes = [...]int{gltf.ComponentByte: 1, gltf.ComponentUbyte: 1, gltf.ComponentShort: 2, gltf.ComponentUshort: 2, gltf.ComponentUint: 4, gltf.ComponentFloat: 4}
-	typeNames      = [...]string{gltf.AccessorScalar: "SCALAR", gltf.AccessorVec2: "VEC2", gltf.AccessorVec3: "VEC3", gltf.AccessorVec4: "VEC4", gltf.AccessorMat2: "MAT2", gltf.AccessorMat3: "MAT3", gltf.AccessorMat4: "MAT4"}
-	typeWidths     = [...]int{gltf.AccessorScalar: 1, gltf.AccessorVec2: 2, gltf.AccessorVec3: 3, gltf.AccessorVec4: 4, gltf.AccessorMat2: 4, gltf.AccessorMat3: 9, gltf.AccessorMat4: 16}
+	TypeNames      = [...]string{gltf.AccessorScalar: "SCALAR", gltf.AccessorVec2: "VEC2", gltf.AccessorVec3: "VEC3", gltf.AccessorVec4: "VEC4", gltf.AccessorMat2: "MAT2", gltf.AccessorMat3: "MAT3", gltf.AccessorMat4: "MAT4"}
+	TypeWidths     = [...]int{gltf.AccessorScalar: 1, gltf.AccessorVec2: 2, gltf.AccessorVec3: 3, gltf.AccessorVec4: 4, gltf.AccessorMat2: 4, gltf.AccessorMat3: 9, gltf.AccessorMat4: 16}
 )
 
 // Width returns the count of numbers in one element.
-func (e *Elements) Width() int { return typeWidths[e.Type] }
+func (e *Elements) Width() int { return TypeWidths[e.Type] }
 
 // size leaves out the padding of small matrices, which no part of a model is read from.
 func (e *Elements) size() int { return componentSizes[e.ComponentType] * e.Width() }
@@ -71,24 +72,24 @@ func (a *Accessor) Parts(yield func(path string, e *Elements) bool) {
 
 // The values of required members that have not been seen.
 const (
-	noComponentType = gltf.ComponentType(len(componentCodes))
-	noType          = gltf.AccessorType(len(typeNames))
+	noComponentType = gltf.ComponentType(len(ComponentCodes))
+	noType          = gltf.AccessorType(len(TypeNames))
 )
 
-func (d *Decoder) accessor(v Value) (a Accessor) {
+func (d *Decoder) accessor(int) (a Accessor) {
 	a.Elements = Elements{View: mesh.None, Count: -1, ComponentType: noComponentType, Type: noType}
-	d.Object(v, func(key string, v Value) {
+	d.Object(func(key string) {
 		switch key {
 		case "normalized":
-			a.Normalized = v.Bool()
+			a.Normalized = d.Value().Bool()
 		case "count":
-			a.Count = d.Int(v)
+			a.Count = d.Int()
 		case "type":
-			a.Type = d.accessorType(v)
+			a.Type = d.accessorType()
 		case "sparse":
-			a.Sparse = d.sparse(v)
+			a.Sparse = d.sparse()
 		default:
-			d.storage(&a.Elements, key, v)
+			d.storage(&a.Elements, key)
 		}
 	})
 	if a.ComponentType == noComponentType || a.Type == noType || a.Count < 0 {
@@ -101,49 +102,38 @@ func (d *Decoder) accessor(v Value) (a Accessor) {
 }
 
 // storage reads the members that an accessor has in common with its sparse parts.
-func (d *Decoder) storage(e *Elements, key string, v Value) {
+func (d *Decoder) storage(e *Elements, key string) {
 	switch key {
 	case "bufferView":
-		e.View = d.Index(v, "bufferViews")
+		e.View = d.Index(BufferViews)
 	case "byteOffset":
-		e.Offset = d.Int(v)
+		e.Offset = d.Int()
 	case "componentType":
-		e.ComponentType = d.componentType(v)
+		e.ComponentType = gltf.ComponentType(d.Enum(ComponentCodes[:], "5120, 5121, 5122, 5123, 5125 or 5126"))
 	}
 }
 
-func (d *Decoder) componentType(v Value) gltf.ComponentType {
-	for t, code := range componentCodes {
-		if v.Num == float64(code) {
-			return gltf.ComponentType(t)
-		}
+func (d *Decoder) accessorType() gltf.AccessorType {
+	name := d.Str()
+	t := slices.Index(TypeNames[:], name)
+	if t < 0 {
+		d.Expected(Quote(name), "SCALAR, VEC2, VEC3, VEC4, MAT2, MAT3 or MAT4")
 	}
-	d.Expected(v, "5120, 5121, 5122, 5123, 5125 or 5126")
-	return 0
+	return gltf.AccessorType(max(t, 0))
 }
 
-func (d *Decoder) accessorType(v Value) gltf.AccessorType {
-	for t, name := range typeNames {
-		if v.Str == name {
-			return gltf.AccessorType(t)
-		}
-	}
-	d.Expected(v, "SCALAR, VEC2, VEC3, VEC4, MAT2, MAT3 or MAT4")
-	return 0
-}
-
-func (d *Decoder) sparse(v Value) *Sparse {
+func (d *Decoder) sparse() *Sparse {
 	unseen := Elements{View: mesh.None, ComponentType: noComponentType, Type: gltf.AccessorScalar, packed: true}
 	s := &Sparse{unseen, unseen}
-	d.Object(v, func(key string, v Value) {
+	d.Object(func(key string) {
 		switch key {
 		case "count":
-			s.Indices.Count = d.Int(v)
+			s.Indices.Count = d.Int()
 			s.Values.Count = s.Indices.Count
 		case "indices":
-			d.Object(v, func(key string, v Value) { d.storage(&s.Indices, key, v) })
+			d.Object(func(key string) { d.storage(&s.Indices, key) })
 		case "values":
-			d.Object(v, func(key string, v Value) { d.storage(&s.Values, key, v) })
+			d.Object(func(key string) { d.storage(&s.Values, key) })
 		}
 	})
 	if s.Indices.Count == 0 {

@@ -60,16 +60,16 @@ func (doc *Document) Decompress(view int) ([]byte, error) {
 	return data[:length:length], nil
 }
 
-func (d *Decoder) buffer(v Value, f *source.File, first bool, chunk []byte) (b Buffer) {
+func (d *Decoder) buffer(f *source.File, first bool, chunk []byte) (b Buffer) {
 	var uri string
-	d.Object(v, func(key string, v Value) {
+	d.Object(func(key string) {
 		switch key {
 		case "byteLength":
-			b.ByteLength = d.Int(v)
+			b.ByteLength = d.Int()
 		case "uri":
-			uri = v.String()
+			uri = d.Str()
 		case "extensions":
-			d.Extension(v, func(v Value) { b.Fallback = v.Get("fallback").Bool() }, meshoptEXT, meshoptKHR)
+			d.Extension(func(string) { b.Fallback = d.Value().Get("fallback").Bool() }, meshoptEXT, meshoptKHR)
 		}
 	})
 	if d.Failed() || uri == "" && (!first || chunk == nil || b.Fallback) {
@@ -95,52 +95,50 @@ func (d *Decoder) buffer(v Value, f *source.File, first bool, chunk []byte) (b B
 	return b
 }
 
-func (d *Decoder) view(v Value) (view View) {
+func (d *Decoder) view(int) (view View) {
 	view.Buffer = -1
-	d.Object(v, func(key string, v Value) {
+	d.Object(func(key string) {
 		switch key {
 		case "byteStride":
-			view.ByteStride = d.Int(v)
+			view.ByteStride = d.Int()
 		case "extensions":
-			for _, name := range []string{meshoptEXT, meshoptKHR} {
-				d.Extension(v, func(v Value) { view.Compressed = d.compressed(v, name) }, name)
-			}
+			d.Extension(func(name string) { view.Compressed = d.compressed(name) }, meshoptEXT, meshoptKHR)
 		default:
-			d.rangeMember(&view.Range, key, v)
+			d.rangeMember(&view.Range, key)
 		}
 	})
 	d.checkRange(view.Range, view.Compressed == nil)
 	return view
 }
 
-func (d *Decoder) compressed(v Value, extension string) *Compressed {
+func (d *Decoder) compressed(extension string) *Compressed {
 	c := &Compressed{Range: Range{Buffer: -1}, Extension: extension}
-	d.Object(v, func(key string, v Value) {
+	d.Object(func(key string) {
 		switch key {
 		case "byteStride":
-			c.ByteStride = d.Int(v)
+			c.ByteStride = d.Int()
 		case "count":
-			c.Count = d.Int(v)
+			c.Count = d.Int()
 		case "mode":
-			c.Mode = v.String()
+			c.Mode = d.Str()
 		case "filter":
-			c.Filter = v.String()
+			c.Filter = d.Str()
 		default:
-			d.rangeMember(&c.Range, key, v)
+			d.rangeMember(&c.Range, key)
 		}
 	})
 	d.checkRange(c.Range, true)
 	return c
 }
 
-func (d *Decoder) rangeMember(r *Range, key string, v Value) {
+func (d *Decoder) rangeMember(r *Range, key string) {
 	switch key {
 	case "buffer":
-		r.Buffer = d.Index(v, "buffers")
+		r.Buffer = d.Index(Buffers)
 	case "byteOffset":
-		r.ByteOffset = d.Int(v)
+		r.ByteOffset = d.Int()
 	case "byteLength":
-		r.ByteLength = d.Int(v)
+		r.ByteLength = d.Int()
 	}
 }
 

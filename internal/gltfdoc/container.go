@@ -3,13 +3,10 @@ package gltfdoc
 import (
 	"bytes"
 	"encoding/binary"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 	"unsafe"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/meshexport/meshexport/internal/source"
 )
@@ -67,46 +64,4 @@ func splitGLB(data []byte) (text, chunk []byte, err error) {
 		return nil, nil, errors.New("it is truncated: it has a GLB header but no JSON")
 	}
 	return text, chunk, nil
-}
-
-func checkSyntax(text string) error {
-	if nestsDeeper(text, source.MaxJSONDepth) {
-		return fmt.Errorf("its JSON nests deeper than the limit of %d levels", source.MaxJSONDepth)
-	}
-	if gjson.Valid(text) {
-		return nil
-	}
-	// The standard decoder is slower, but can say what is wrong.
-	syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage)))
-	if !ok {
-		return errors.New("its JSON is not valid")
-	}
-	if strings.Contains(syntax.Error(), "unexpected end") {
-		return errors.New("it is truncated: its JSON ends too soon")
-	}
-	before := text[:syntax.Offset]
-	line, column := 1+strings.Count(before, "\n"), len(before)-1-strings.LastIndexByte(before, '\n')
-	return fmt.Errorf("its JSON is not valid at line %d, column %d: %w", line, column, syntax)
-}
-
-// nestsDeeper guards the validator, which recurses.
-func nestsDeeper(text string, limit int) bool {
-	depth := 0
-	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '"':
-			for i++; i < len(text) && text[i] != '"'; i++ {
-				if text[i] == '\\' {
-					i++
-				}
-			}
-		case '{', '[':
-			if depth++; depth > limit {
-				return true
-			}
-		case '}', ']':
-			depth--
-		}
-	}
-	return false
 }

@@ -2,19 +2,25 @@ package gltfdoc
 
 import (
 	"fmt"
-	"math"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/meshexport/meshexport/internal/source"
 )
 
-// Value is a JSON value and its text.
-type Value = gjson.Result
-
-// Decoder reads typed values from a document's JSON. It keeps the first fault and its place, such
-// as skins[0].joints[2], and visits nothing after it. A read that fails returns zero.
+// Decoder reads typed values from a document's JSON, each from where the last one ended. A visitor
+// reads the value that it is called for once, or leaves it to be skipped.
+//
+// A Decoder keeps the first fault and its place, such as skins[0].joints[2], and visits nothing
+// after it. A read that fails returns zero.
 type Decoder struct {
 	*Document
+	text string // valid JSON
+	at   int    // the start of the next value
+
 	err   error
 	place string
 }
@@ -45,16 +51,15 @@ func (d *Decoder) Fail(format string, args ...any) {
 // Locate says where the fault is, from outside in, for code that is not visiting that place.
 func (d *Decoder) Locate(place string) { d.place = place + d.place }
 
-// Expected records that v is not what it should be.
-func (d *Decoder) Expected(v Value, what string) {
-	found := v.Raw
-	switch {
-	case v.IsObject():
+// Expected records that a value, given as its text, is not what it should be.
+func (d *Decoder) Expected(found, what string) {
+	switch first := byteAt(found, 0); {
+	case first == '{':
 		found = "an object"
-	case v.IsArray():
+	case first == '[':
 		found = "an array"
-	case v.Type == gjson.String:
-		found = fmt.Sprintf("%.40q", v.Str)
+	case first == '"':
+		found = fmt.Sprintf("%.40q", gjson.Parse(found).Str)
 	case len(found) > 40:
 		found = found[:40] + "..."
 	}
@@ -62,121 +67,184 @@ func (d *Decoder) Expected(v Value, what string) {
 }
 
 // Member visits a top-level member, unless it is absent or null.
-func (d *Decoder) Member(key string, visit func(Value)) {
-	if v := gjson.Parse(d.Root.Get(key)); d.err == nil && v.Type != gjson.Null {
-		if visit(v); d.err != nil {
-			d.place = "." + key + d.place
+func (d *Decoder) Member(key string, visit func()) {
+	if d.text, d.at = d.Root.Get(key), 0; d.err == nil && d.text != "" && d.text != "null" {
+		if visit(); d.err != nil {
+			d.Locate("." + key)
 		}
 	}
 }
 
-// Object visits each member of v that is not null, since some writers put null for what is absent.
-func (d *Decoder) Object(v Value, visit func(key string, v Value)) {
-	if !v.IsObject() {
-		d.Expected(v, "an object")
+// Object visits each member that is not null, since some writers put null for what is absent.
+func (d *Decoder) Object(visit func(key string)) {
+	if byteAt(d.text, d.at) != '{' {
+		d.Expected(d.Text(), "an object")
 	}
 	if d.err != nil {
 		return
 	}
-	v.ForEach(func(key, member Value) bool {
-		if member.Type != gjson.Null {
-			if visit(key.Str, member); d.err != nil {
-				d.place = "." + strings.Trim(fmt.Sprintf("%.40q", key.Str), `"`) + d.place
+	d.at = walk(d.text, d.at, source.MaxJSONDepth, func(key string, start int) int {
+		if d.at = start; d.text[start] != 'n' {
+			if visit(key); d.err != nil {
+				d.Locate("." + strings.Trim(fmt.Sprintf("%.40q", key), `"`))
 			}
 		}
-		return d.err == nil
+		return d.endOfVisit(start)
 	})
 }
 
-// Array visits each element of v.
-func (d *Decoder) Array(v Value, visit func(i int, v Value)) {
-	if !v.IsArray() {
-		d.Expected(v, "an array")
+// Array visits each element.
+func (d *Decoder) Array(visit func()) {
+	if byteAt(d.text, d.at) != '[' {
+		d.Expected(d.Text(), "an array")
 	}
 	if d.err != nil {
 		return
 	}
-	v.ForEach(func(key, element Value) bool {
-		if visit(int(key.Num), element); d.err != nil {
-			d.place = fmt.Sprintf("[%d]%s", int(key.Num), d.place)
+	index := -1
+	d.at = walk(d.text, d.at, source.MaxJSONDepth, func(_ string, start int) int {
+		d.at, index = start, index+1
+		if visit(); d.err != nil {
+			d.Locate(fmt.Sprintf("[%d]", index))
 		}
-		return d.err == nil
+		return d.endOfVisit(start)
 	})
+}
+
+// endOfVisit returns where the value that a visitor was called for ends. A fault ends the walk.
+func (d *Decoder) endOfVisit(start int) int {
+	switch {
+	case d.err != nil:
+		return malformed
+	case d.at == start:
+		return skipValue(d.text, start, source.MaxJSONDepth)
+	}
+	return d.at
 }
 
 // Extension visits the named members of an "extensions" object.
-func (d *Decoder) Extension(extensions Value, visit func(Value), names ...string) {
-	if !extensions.IsObject() {
+func (d *Decoder) Extension(visit func(name string), names ...string) {
+	if byteAt(d.text, d.at) != '{' {
 		return // an empty table comes out of some scripting languages as []
 	}
-	d.Object(extensions, func(key string, v Value) {
-		for _, name := range names {
-			if key == name {
-				visit(v)
-			}
+	d.Object(func(key string) {
+		if slices.Contains(names, key) {
+			visit(key)
 		}
 	})
 }
 
-// maxWhole is above any size in a file, and low enough that its product with a stride fits an int.
-const maxWhole = 1 << 40
-
-func isWhole(v Value) bool {
-	return v.Type == gjson.Number && v.Num >= 0 && v.Num <= maxWhole && v.Num == math.Trunc(v.Num)
+// Text reads any value as it is written.
+func (d *Decoder) Text() string {
+	start := d.at
+	if d.at = skipValue(d.text, start, source.MaxJSONDepth); d.at < 0 {
+		return ""
+	}
+	return d.text[start:d.at]
 }
 
-// Int reads a count, a size or an offset, however it is spelled.
-func (d *Decoder) Int(v Value) int {
-	if !isWhole(v) {
-		d.Expected(v, "a whole number from 0 to 2^40")
-		return 0
+// Value reads any value, for a caller that takes what it can from it.
+func (d *Decoder) Value() gjson.Result { return gjson.Parse(d.Text()) }
+
+// Name reads a label. Whatever it holds, it is no reason to refuse a file.
+func (d *Decoder) Name() string { return strings.ToValidUTF8(d.Str(), "\uFFFD") }
+
+// Str reads a string, or the spelling of any other value.
+func (d *Decoder) Str() string {
+	if end, escaped := skipString(d.text, d.at); end > 0 && !escaped {
+		start := d.at
+		d.at = end
+		return d.text[start+1 : end-1]
 	}
-	return int(v.Num)
+	return d.Value().String()
+}
+
+// whole parses a count, a size or an offset, however it is spelled.
+func whole(text string) (n int, ok bool) {
+	const (
+		most       = 1 << 40 // above any size in a file, and its product with a stride fits an int
+		safeDigits = 12
+	)
+	ok = len(text) > 0 && len(text) <= safeDigits
+	for i := 0; ok && i < len(text); i++ {
+		n, ok = n*10+int(text[i]-'0'), text[i]-'0' <= 9
+	}
+	if ok {
+		return n, true
+	}
+	if v := gjson.Parse(text); v.Type == gjson.Number && v.Num >= 0 && v.Num <= most && v.Num == float64(int(v.Num)) {
+		return int(v.Num), true
+	}
+	return 0, false
+}
+
+// Int reads a count, a size or an offset.
+func (d *Decoder) Int() int {
+	text := d.Text()
+	n, ok := whole(text)
+	if !ok {
+		d.Expected(text, "a whole number from 0 to 2^40")
+	}
+	return n
+}
+
+// Enum reads one of some numbers, which what lists in words, and returns its place among them.
+func (d *Decoder) Enum(numbers []int, what string) int {
+	text := d.Text()
+	n, ok := whole(text)
+	if i := slices.Index(numbers, n); ok && i >= 0 {
+		return i
+	}
+	d.Expected(text, what)
+	return 0
+}
+
+// Absent reports whether the next value is -1, which some writers put for an index that is absent.
+func (d *Decoder) Absent() bool {
+	return byteAt(d.text, d.at) == '-' && gjson.Parse(d.text[d.at:]).Num == -1
 }
 
 // Index reads an index into a top-level array.
-func (d *Decoder) Index(v Value, list string) int {
-	i, ok := d.Lookup(v, list)
+func (d *Decoder) Index(list List) int {
+	text := d.Text()
+	i, ok := d.Lookup(text, list)
 	if !ok {
-		d.Expected(v, fmt.Sprintf("the index of one of the file's %d %s", len(d.Lists[list]), list))
+		d.Expected(text, fmt.Sprintf("the index of one of the file's %d %s", len(d.Lists[list]), list))
 	}
 	return i
 }
 
-// Lookup is [Decoder.Index] for a reference that the model can do without.
-func (doc *Document) Lookup(v Value, list string) (int, bool) {
-	if !isWhole(v) || int(v.Num) >= len(doc.Lists[list]) {
-		return 0, false
+// Lookup is [Decoder.Index] for the text of a reference that the model can do without.
+func (doc *Document) Lookup(text string, list List) (int, bool) {
+	if i, ok := whole(text); ok && i < len(doc.Lists[list]) {
+		return i, true
 	}
-	return int(v.Num), true
+	return 0, false
 }
 
 // Indices reads an array of indices into a top-level array. The result is not nil.
-func (d *Decoder) Indices(v Value, list string) []int {
-	indices := []int{}
-	d.Array(v, func(_ int, v Value) { indices = append(indices, d.Index(v, list)) })
+func (d *Decoder) Indices(list List) []int {
+	indices := make([]int, 0, 4)
+	d.Array(func() { indices = append(indices, d.Index(list)) })
 	return indices
 }
 
 // Floats appends an array of numbers to dst.
-func (d *Decoder) Floats(dst []float32, v Value) []float32 {
-	d.Array(v, func(_ int, v Value) {
-		if v.Type != gjson.Number {
-			d.Expected(v, "a number")
+func (d *Decoder) Floats(dst []float32) []float32 {
+	d.Array(func() {
+		text := d.Text()
+		if first := byteAt(text, 0); first != '-' && first-'0' > 9 {
+			d.Expected(text, "a number")
 		}
-		dst = append(dst, float32(v.Num))
+		x, _ := strconv.ParseFloat(text, 64) // one out of range is infinite, which validation reports
+		dst = append(dst, float32(x))
 	})
 	return dst
 }
 
 // Vector fills dst from an array of exactly that many numbers.
-func (d *Decoder) Vector(dst []float32, v Value) {
-	if found := len(d.Floats(dst[:0:len(dst)], v)); found != len(dst) {
+func (d *Decoder) Vector(dst []float32) {
+	if found := len(d.Floats(dst[:0:len(dst)])); found != len(dst) {
 		d.Fail("found %d numbers, expected %d", found, len(dst))
 	}
-}
-
-// Name reads a label. Whatever it holds, it is no reason to refuse a file.
-func Name(v Value) string {
-	return strings.ToValidUTF8(v.String(), "\uFFFD")
 }

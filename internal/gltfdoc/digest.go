@@ -38,9 +38,12 @@ func (doc *Document) memory() memory {
 // digest also stands for the address of a slice that lies in a buffer. A copy of such a slice must
 // count as an edit, since the buffer may have been written to after the copy was made.
 func digest[T any](mem memory, s []T) Digest {
+	if len(s) == 0 {
+		return 0
+	}
 	at := address(s)
 	i := sort.Search(len(mem), func(i int) bool { return address(mem[i]) > at }) - 1
-	if len(s) > 0 && i >= 0 && at-address(mem[i]) < uintptr(len(mem[i])) {
+	if i >= 0 && at-address(mem[i]) < uintptr(len(mem[i])) {
 		return DigestOf(s) ^ Digest(at)
 	}
 	return DigestOf(s)

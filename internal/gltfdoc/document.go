@@ -1,15 +1,15 @@
 // Package gltfdoc holds a glTF file as it was written: its JSON as text, and its buffers as bytes.
 // The importer reads a model out of a [Document], and the exporter writes what changed back into it.
 //
-// The JSON is walked with gjson, because decoding it into structs rounds the numbers in extras,
-// takes null for index 0, and costs more than the rest of a conversion. Buffers are read in the
-// machine's byte order, which must be little-endian.
+// The JSON is not unmarshalled, because that rounds the numbers in extras, takes null for index 0,
+// and costs more than the rest of a conversion. One pass checks and splits it, a [Decoder] reads the
+// long lists in a second, and gjson looks up the odd member. Buffers are read in the machine's byte
+// order, which must be little-endian.
 package gltfdoc
 
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/tidwall/gjson"
 
@@ -21,14 +21,14 @@ import (
 type Document struct {
 	// Root holds the top-level members, and Lists the text of each element of the standard arrays.
 	Root  Object
-	Lists map[string][]string
+	Lists [listCount][]string
 
 	Buffers   []Buffer
 	Views     []View
 	Accessors []Accessor
 
-	// Imported outlines the model as the importer returned it.
-	Imported *Outline
+	// Imported is the model as the importer returned it.
+	Imported *Snapshot
 
 	// ChannelSources[a][c] is the channel of animation a that became channel c of clip a.
 	ChannelSources [][]int
@@ -40,34 +40,25 @@ func Parse(f *source.File) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	doc := &Document{Lists: map[string][]string{}}
-	// Reading faulty JSON does no harm, so a long text is checked and read side by side.
-	steps := [...]func() error{func() error { return checkSyntax(text) }, func() error { return doc.read(f, text, chunk) }}
-	if err := inPieces(len(steps), len(text), func(i int) error { return steps[i]() }); err != nil {
+	doc := &Document{}
+	if err := doc.split(f, text); err != nil {
 		return nil, err
 	}
-	return doc, nil
-}
-
-func (doc *Document) read(f *source.File, text string, chunk []byte) error {
-	if err := doc.split(f, text); err != nil {
-		return err
-	}
 	if err := doc.checkRequiredExtensions(); err != nil {
-		return err
+		return nil, err
 	}
 	d := &Decoder{Document: doc}
-	doc.Buffers = List(d, "buffers", func(i int, v Value) Buffer { return d.buffer(v, f, i == 0, chunk) })
-	doc.Views = ListInParallel(d, "bufferViews", (*Decoder).view)
-	if doc.Accessors = ListInParallel(d, "accessors", (*Decoder).accessor); d.Failed() {
-		return d.Err()
+	doc.Buffers = Decode(d, Buffers, func(d *Decoder, i int) Buffer { return d.buffer(f, i == 0, chunk) })
+	doc.Views = DecodeInParallel(d, BufferViews, (*Decoder).view)
+	if doc.Accessors = DecodeInParallel(d, Accessors, (*Decoder).accessor); d.Failed() {
+		return nil, d.Err()
 	}
 	for i := range doc.Accessors {
 		if err := doc.checkAccessor(&doc.Accessors[i]); err != nil {
-			return fmt.Errorf("accessor %d: %w", i, err)
+			return nil, fmt.Errorf("accessor %d: %w", i, err)
 		}
 	}
-	return nil
+	return doc, nil
 }
 
 func checkVersion(asset string) error {
@@ -86,41 +77,3 @@ func checkVersion(asset string) error {
 }
 
 var errVersion1 = errors.New("it is glTF 1.0, and only 2.0 is read; convert it with gltf-pipeline, or export it again")
-
-// The lists that place and shape vertices, and those that only decide how vertices look.
-var (
-	geometryLists   = []string{"accessors", "animations", "buffers", "bufferViews", "meshes", "nodes", "scenes", "skins"}
-	appearanceLists = []string{"cameras", "images", "materials", "samplers", "textures"}
-)
-
-// ObjectSize is about what one element of a list takes once it is decoded.
-const ObjectSize = 256
-
-// split fills in Root and Lists.
-func (doc *Document) split(f *source.File, text string) error {
-	doc.Root = ParseObject(text)
-	if err := checkVersion(doc.Root.Get("asset")); err != nil {
-		return err
-	}
-	d := &Decoder{Document: doc}
-	for _, names := range [][]string{geometryLists, appearanceLists} {
-		for _, name := range names {
-			var list []string
-			count := 0
-			d.Member(name, func(v Value) {
-				d.Array(v, func(_ int, element Value) {
-					if count++; count <= source.MaxObjects {
-						if len(list) == cap(list) {
-							list = slices.Grow(list, max(len(list), 8)) // faster than append would
-						}
-						list = append(list, element.Raw)
-					}
-				})
-			})
-			d.Check(source.CheckCount(name, count, source.MaxObjects))
-			d.Check(f.Reserve(count, ObjectSize))
-			doc.Lists[name] = list
-		}
-	}
-	return d.Err()
-}

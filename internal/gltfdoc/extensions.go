@@ -2,6 +2,7 @@ package gltfdoc
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -52,13 +53,8 @@ func (doc *Document) canRead(extension string) bool {
 			return true
 		}
 	}
-	usedIn := func(lists []string) bool {
-		for _, name := range lists {
-			if strings.Contains(doc.Root.Get(name), `"`+extension+`"`) {
-				return true
-			}
-		}
-		return false
+	usedIn := func(keys []string) bool {
+		return slices.ContainsFunc(keys, func(key string) bool { return strings.Contains(doc.Root.Get(key), `"`+extension+`"`) })
 	}
-	return usedIn(appearanceLists) && !usedIn(geometryLists)
+	return usedIn(listNames[Cameras:]) && !usedIn(listNames[:Cameras])
 }

@@ -3,8 +3,6 @@ package gltfdoc
 import (
 	"cmp"
 	"slices"
-
-	"github.com/tidwall/gjson"
 )
 
 // Lent returns the memory of an accessor's elements, or of its sparse values, if the imported model
@@ -28,7 +26,7 @@ func (doc *Document) findOverlaps() []bool {
 		start, end       int
 		buffer, accessor int32
 	}
-	spans := make([]span, 0, len(doc.Accessors)+len(doc.Lists["images"]))
+	spans := make([]span, 0, len(doc.Accessors)+len(doc.Lists[Images]))
 	add := func(view, offset, length, accessor int) {
 		v := &doc.Views[view]
 		spans = append(spans, span{v.ByteOffset + offset, v.ByteOffset + offset + length, int32(v.Buffer), int32(accessor)})
@@ -39,8 +37,8 @@ func (doc *Document) findOverlaps() []bool {
 		}
 	}
 	noAccessor := len(doc.Accessors)
-	for _, image := range doc.Lists["images"] {
-		if i, ok := doc.Lookup(gjson.Get(image, "bufferView"), "bufferViews"); ok {
+	for _, image := range doc.Lists[Images] {
+		if i, ok := doc.Lookup(ParseObject(image).Get("bufferView"), BufferViews); ok {
 			add(i, 0, doc.Views[i].ByteLength, noAccessor)
 		}
 	}

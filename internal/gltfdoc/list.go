@@ -4,59 +4,74 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/tidwall/gjson"
-
 	"github.com/meshexport/meshexport/internal/parallel"
 )
 
+// List is one of the standard top-level arrays.
+type List uint8
+
+// The lists. Those before Cameras place and shape vertices, and the rest only decide how they look.
+const (
+	Accessors List = iota
+	Animations
+	Buffers
+	BufferViews
+	Meshes
+	Nodes
+	Scenes
+	Skins
+	Cameras
+	Images
+	Materials
+	Samplers
+	Textures
+	listCount
+)
+
+var listNames = [listCount]string{
+	"accessors", "animations", "buffers", "bufferViews", "meshes", "nodes", "scenes", "skins",
+	"cameras", "images", "materials", "samplers", "textures",
+}
+
+// String returns the list's key.
+func (l List) String() string { return listNames[l] }
+
 // pieceSize is the least JSON, in bytes, that repays another goroutine.
-const pieceSize = 32 << 10
+const pieceSize = 64 << 10
 
-// List decodes each element of a top-level array.
-func List[T any](d *Decoder, name string, decode func(int, Value) T) []T {
-	if len(d.Lists[name]) == 0 || d.Failed() {
+// Decode decodes each element of a top-level array. It gives decode d, at the element, and its index.
+func Decode[T any](d *Decoder, list List, decode func(*Decoder, int) T) []T {
+	if len(d.Lists[list]) == 0 || d.Failed() {
 		return nil
 	}
-	list := make([]T, len(d.Lists[name]))
-	d.visitList(name, 0, len(list), func(i int, v Value) { list[i] = decode(i, v) })
-	return list
+	decoded := make([]T, len(d.Lists[list]))
+	decodeRange(d, list, decoded, 0, len(decoded), decode)
+	return decoded
 }
 
-// ListInParallel is [List] on every core, for a decode that changes nothing but the Decoder it is given.
-func ListInParallel[T any](d *Decoder, name string, decode func(*Decoder, Value) T) []T {
-	if len(d.Lists[name]) == 0 || d.Failed() {
-		return nil
+// DecodeInParallel is [Decode] on every core, each with a Decoder of its own.
+func DecodeInParallel[T any](d *Decoder, list List, decode func(*Decoder, int) T) []T {
+	pieces := min(len(d.Lists[list]), len(d.Root.Get(list.String()))/pieceSize)
+	if pieces < 2 || d.Failed() {
+		return Decode(d, list, decode)
 	}
-	list, size := make([]T, len(d.Lists[name])), len(d.Root.Get(name))
-	pieces := min(len(list), 1+size/pieceSize)
-	d.Check(inPieces(pieces, size, func(piece int) error {
+	decoded, errs := make([]T, len(d.Lists[list])), make([]error, pieces)
+	parallel.For(pieces, func(piece int) {
 		own := &Decoder{Document: d.Document}
-		own.visitList(name, piece*len(list)/pieces, (piece+1)*len(list)/pieces, func(i int, v Value) { list[i] = decode(own, v) })
-		return own.Err()
-	}))
-	return list
+		decodeRange(own, list, decoded, piece*len(decoded)/pieces, (piece+1)*len(decoded)/pieces, decode)
+		errs[piece] = own.Err()
+	})
+	d.Check(cmp.Or(errs...))
+	return decoded
 }
 
-func (d *Decoder) visitList(name string, start, end int, visit func(int, Value)) {
-	for i, text := range d.Lists[name][start:end] {
-		if visit(start+i, gjson.Parse(text)); d.Failed() {
-			d.Locate(fmt.Sprintf("%s[%d]", name, start+i))
+func decodeRange[T any](d *Decoder, list List, decoded []T, start, end int, decode func(*Decoder, int) T) {
+	texts := d.Lists[list]
+	for i := start; i < end; i++ {
+		d.text, d.at = texts[i], 0
+		if decoded[i] = decode(d, i); d.Failed() {
+			d.Locate(fmt.Sprintf("%s[%d]", list, i))
 			return
 		}
 	}
-}
-
-// inPieces does n pieces of work on JSON of some size, and returns the error of the first that fails.
-func inPieces(n, size int, work func(piece int) error) error {
-	if size > pieceSize {
-		errs := make([]error, n)
-		parallel.For(n, func(i int) { errs[i] = work(i) })
-		return cmp.Or(errs...)
-	}
-	for i := range n {
-		if err := work(i); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -14,9 +14,12 @@ var (
 	Wraps          = []int{mesh.Repeat: 10497, mesh.Clamp: 33071, mesh.Mirror: 33648}
 )
 
+// MetallicRoughness is the member of a material that holds its surface.
+const MetallicRoughness = "pbrMetallicRoughness"
+
 // MapPaths locates each of [mesh.Material.Maps] in its JSON.
 var MapPaths = [...]string{
-	"pbrMetallicRoughness.baseColorTexture", "pbrMetallicRoughness.metallicRoughnessTexture",
+	MetallicRoughness + ".baseColorTexture", MetallicRoughness + ".metallicRoughnessTexture",
 	"normalTexture", "occlusionTexture", "emissiveTexture",
 }
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
+	"github.com/meshexport/meshexport/internal/source"
 )
 
 // Object is a JSON object whose members keep their order and their text.
@@ -16,24 +16,25 @@ type Member struct{ Key, Text string }
 
 // ParseObject splits valid JSON into members. Anything but an object has none.
 func ParseObject(text string) (o Object) {
-	if v := gjson.Parse(text); v.IsObject() {
-		v.ForEach(func(key, value Value) bool {
-			o = append(o, Member{key.Str, value.Raw})
-			return true
-		})
-	}
+	eachValue(text, '{', func(key, value string) { o = append(o, Member{key, value}) })
 	return o
 }
 
 // ParseArray splits valid JSON into elements. Anything but an array has none.
 func ParseArray(text string) (elements []string) {
-	if v := gjson.Parse(text); v.IsArray() {
-		v.ForEach(func(_, value Value) bool {
-			elements = append(elements, value.Raw)
-			return true
-		})
-	}
+	eachValue(text, '[', func(_, value string) { elements = append(elements, value) })
 	return elements
+}
+
+func eachValue(text string, opener byte, visit func(key, value string)) {
+	if byteAt(text, 0) != opener {
+		return
+	}
+	walk(text, 0, source.MaxJSONDepth, func(key string, start int) int {
+		end := skipValue(text, start, source.MaxJSONDepth)
+		visit(key, text[start:max(start, end)])
+		return end
+	})
 }
 
 // Get returns the text of a member, or "". Of two with one key, the later counts.
@@ -72,7 +73,14 @@ func (o *Object) Set(path, text string) {
 
 // String returns the object's JSON.
 func (o Object) String() string {
-	return strings.Join(o.Pieces(), "")
+	text := append(make([]byte, 0, 256), '{')
+	for i, member := range o {
+		if i > 0 {
+			text = append(text, ',')
+		}
+		text = append(append(appendQuoted(text, member.Key), ':'), member.Text...)
+	}
+	return string(append(text, '}'))
 }
 
 // Pieces returns the object's JSON in pieces, without copying the text of its members.
@@ -96,7 +104,14 @@ func Array(elements []string) string {
 }
 
 // Quote returns a string's JSON.
-func Quote(s string) string {
-	text, _ := json.Marshal(s) // a string always has an encoding
-	return string(text)
+func Quote(s string) string { return string(appendQuoted(make([]byte, 0, 64), s)) }
+
+func appendQuoted(dst []byte, s string) []byte {
+	for _, c := range []byte(s) {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' {
+			text, _ := json.Marshal(s) // a string always has an encoding
+			return append(dst, text...)
+		}
+	}
+	return append(append(append(dst, '"'), s...), '"')
 }

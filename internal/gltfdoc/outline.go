@@ -7,16 +7,21 @@ import (
 	"github.com/meshexport/meshexport/mesh"
 )
 
-// Outline is a copy of a model with a digest in place of each long slice. Comparing the outline
-// made at import with one made at export finds every edit, in place or not.
-type Outline struct {
+// Snapshot records a model as it was imported. Comparing it with the model at export finds every
+// edit, in place or not.
+type Snapshot struct {
+	Outline
 	Nodes     []mesh.Node
 	Scene     []int
-	Meshes    []MeshOutline
-	Skins     []SkinOutline
-	Clips     []ClipOutline
 	Materials []mesh.Material
 	Images    []mesh.Image
+}
+
+// Outline is a copy of the parts of a model that hold long slices, with a digest in place of each.
+type Outline struct {
+	Meshes []MeshOutline
+	Skins  []SkinOutline
+	Clips  []ClipOutline
 }
 
 // MeshOutline outlines a mesh.
@@ -72,10 +77,9 @@ type ChannelOutline struct {
 	Times, Values Digest
 }
 
-// Outline outlines a model, which need not be valid.
-func (doc *Document) Outline(m *mesh.Model) *Outline {
-	mem := doc.memory()
-	o := &Outline{Nodes: slices.Clone(m.Nodes), Scene: slices.Clone(m.Scene), Materials: slices.Clone(m.Materials), Images: slices.Clone(m.Images)}
+// Snapshot records a model, which need not be valid.
+func (doc *Document) Snapshot(m *mesh.Model) *Snapshot {
+	o := &Snapshot{doc.Outline(m), slices.Clone(m.Nodes), slices.Clone(m.Scene), slices.Clone(m.Materials), slices.Clone(m.Images)}
 	for i := range o.Nodes {
 		n := &o.Nodes[i]
 		n.Matrix, n.Weights, n.Copies = clonePointer(n.Matrix), slices.Clone(n.Weights), slices.Clone(n.Copies)
@@ -87,54 +91,72 @@ func (doc *Document) Outline(m *mesh.Model) *Outline {
 			}
 		}
 	}
-	for _, skin := range m.Skins {
-		o.Skins = append(o.Skins, SkinOutline{skin.Name, slices.Clone(skin.Joints), digest(mem, skin.InverseBinds)})
-	}
-	for _, clip := range m.Clips {
-		channels := make([]ChannelOutline, len(clip.Channels))
-		for i, c := range clip.Channels {
-			channels[i] = ChannelOutline{c.Node, c.Property, c.Interpolation, digest(mem, c.Times), digest(mem, c.Values)}
-		}
-		o.Clips = append(o.Clips, ClipOutline{clip.Name, channels, unsafe.SliceData(clip.Channels)})
-	}
+	return o
+}
+
+// Outline outlines a model, which need not be valid.
+func (doc *Document) Outline(m *mesh.Model) Outline {
+	mem := doc.memory()
+	o := Outline{make([]MeshOutline, len(m.Meshes)), make([]SkinOutline, len(m.Skins)), make([]ClipOutline, len(m.Clips))}
 	seen := make(map[*mesh.Vertices]*VerticesOutline, len(m.Meshes))
-	seen[nil], o.Meshes = &VerticesOutline{}, make([]MeshOutline, len(m.Meshes))
+	seen[nil] = &VerticesOutline{}
 	for i := range m.Meshes {
 		o.Meshes[i] = outlineMesh(mem, &m.Meshes[i], seen)
+	}
+	for i, skin := range m.Skins {
+		o.Skins[i] = SkinOutline{skin.Name, slices.Clone(skin.Joints), digest(mem, skin.InverseBinds)}
+	}
+	for i := range m.Clips {
+		o.Clips[i] = outlineClip(mem, &m.Clips[i])
+	}
+	return o
+}
+
+func outlineClip(mem memory, clip *mesh.Clip) ClipOutline {
+	o := ClipOutline{clip.Name, make([]ChannelOutline, len(clip.Channels)), unsafe.SliceData(clip.Channels)}
+	var times []float32
+	var timesDigest Digest
+	for i := range clip.Channels {
+		c := &clip.Channels[i]
+		if address(c.Times) != address(times) || len(c.Times) != len(times) { // neighbours mostly share them
+			times, timesDigest = c.Times, digest(mem, c.Times)
+		}
+		o.Channels[i] = ChannelOutline{c.Node, c.Property, c.Interpolation, timesDigest, digest(mem, c.Values)}
 	}
 	return o
 }
 
 func outlineMesh(mem memory, m *mesh.Mesh, seen map[*mesh.Vertices]*VerticesOutline) MeshOutline {
-	o := MeshOutline{Name: m.Name}
+	o := MeshOutline{Name: m.Name, Primitives: make([]PrimitiveOutline, len(m.Primitives))}
 	for _, morph := range m.Morphs {
 		o.MorphNames, o.Weights = append(o.MorphNames, morph.Name), append(o.Weights, morph.Weight)
 	}
-	for _, p := range m.Primitives {
-		if seen[p.Vertices] == nil {
-			seen[p.Vertices] = outlineVertices(mem, p.Vertices)
+	for i, p := range m.Primitives {
+		vertices, isSeen := seen[p.Vertices]
+		if !isSeen {
+			vertices = outlineVertices(mem, p.Vertices)
+			seen[p.Vertices] = vertices
 		}
 		indices := digest(mem, p.Indices)
 		if p.Indices != nil {
 			indices |= 1 // an empty list draws nothing, but no list draws everything
 		}
-		o.Primitives = append(o.Primitives, PrimitiveOutline{seen[p.Vertices], p.Mode, indices, p.Material})
+		o.Primitives[i] = PrimitiveOutline{vertices, p.Mode, indices, p.Material}
 	}
 	return o
 }
 
 func outlineVertices(mem memory, v *mesh.Vertices) *VerticesOutline {
-	o := &VerticesOutline{Count: len(v.Positions)}
+	o := &VerticesOutline{Count: len(v.Positions), UVs: make([]Digest, len(v.UVs)), Targets: make([][3]Digest, len(v.Targets))}
 	o.Attributes = Attributes{digest(mem, v.Positions), digest(mem, v.Normals), digest(mem, v.Tangents), digest(mem, v.Colors), digestPair(mem, v.Joints, v.Weights)}
-	for _, uvs := range v.UVs {
-		o.UVs = append(o.UVs, digest(mem, uvs))
+	for set, uvs := range v.UVs {
+		o.UVs[set] = digest(mem, uvs)
 	}
-	for _, t := range v.Targets {
-		var digests [3]Digest
-		for i, deltas := range [...]mesh.Deltas{t.Positions, t.Normals, t.Tangents} {
-			digests[i] = digestPair(mem, deltas.Indices, deltas.Values)
+	for i := range v.Targets {
+		t := &v.Targets[i]
+		for a, deltas := range [...]*mesh.Deltas{&t.Positions, &t.Normals, &t.Tangents} {
+			o.Targets[i][a] = digestPair(mem, deltas.Indices, deltas.Values)
 		}
-		o.Targets = append(o.Targets, digests)
 	}
 	return o
 }

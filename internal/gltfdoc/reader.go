@@ -17,32 +17,41 @@ type Reader struct {
 	doc  *Document
 	file *source.File
 
-	views      [][]byte // decompressed
-	overlapped []bool   // by accessor
-	cache      []any    // by accessor, a pointer to its first number
+	decompressed [][]byte // by view; nil if none is compressed
+	overlapped   []bool   // by accessor
+	cache        []any    // by accessor, a pointer to its first number
 }
 
 // NewReader decompresses a document's views.
 func NewReader(doc *Document, f *source.File) (*Reader, error) {
-	r := &Reader{doc, f, make([][]byte, len(doc.Views)), doc.findOverlaps(), make([]any, len(doc.Accessors))}
+	r := &Reader{doc, f, nil, doc.findOverlaps(), make([]any, len(doc.Accessors))}
 	var compressed []int
 	for i, view := range doc.Views {
-		if r.views[i] = doc.Bytes(i); view.Compressed != nil {
+		if view.Compressed != nil {
 			if err := f.Reserve(view.Compressed.Count, view.Compressed.ByteStride); err != nil {
 				return nil, fmt.Errorf("buffer view %d: %w", i, err)
 			}
 			compressed = append(compressed, i)
 		}
 	}
+	if compressed == nil {
+		return r, nil
+	}
+	r.decompressed = make([][]byte, len(doc.Views))
 	errs := make([]error, len(compressed))
 	parallel.For(len(compressed), func(i int) {
-		r.views[compressed[i]], errs[i] = doc.Decompress(compressed[i])
+		r.decompressed[compressed[i]], errs[i] = doc.Decompress(compressed[i])
 	})
 	return r, cmp.Or(errs...)
 }
 
 // View returns the bytes of a buffer view.
-func (r *Reader) View(i int) []byte { return r.views[i] }
+func (r *Reader) View(i int) []byte {
+	if r.doc.Views[i].Compressed != nil {
+		return r.decompressed[i]
+	}
+	return r.doc.Bytes(i)
+}
 
 // Read returns all of an accessor's numbers, element after element.
 func Read[T Number](r *Reader, index int) ([]T, error) {
@@ -100,7 +109,7 @@ func ReadSparse[T Number](r *Reader, index int) (indices []uint32, values []T, e
 
 // unpack reads a run of elements. It may share the view's memory with one accessor, or mesh.None.
 func unpack[T Number](r *Reader, e *Elements, borrower int) []T {
-	data := r.views[e.View][e.Offset:][:r.doc.Extent(e)]
+	data := r.View(e.View)[e.Offset:][:r.doc.Extent(e)]
 	numbers, shared := unpackNumbers[T](e, data, r.doc.stride(e), borrower != mesh.None && !r.overlapped[borrower])
 	if shared && r.doc.Views[e.View].Compressed == nil {
 		r.doc.Accessors[borrower].lent = true
