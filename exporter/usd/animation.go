@@ -2,6 +2,7 @@ package usd
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/meshexport/meshexport/exporter/internal/decimal"
 	"github.com/meshexport/meshexport/exporter/internal/unique"
@@ -27,8 +28,8 @@ func (s *stage) writeSkeleton() {
 		if s.clip.index != mesh.None {
 			name = newName(unique.Names{}, s.rig.Clips[s.clip.index].Name, name.id)
 		}
-		s.line("rel skel:animationSource = %s", s.path(skeletonPrim, name.id))
-		s.open("def SkelAnimation", name)
+		s.set("rel skel:animationSource", s.path(skeletonPrim, name.id))
+		s.open("def SkelAnimation", name, "")
 		s.writeJointAnimation()
 		s.writeWeightAnimation()
 		s.close()
@@ -45,18 +46,31 @@ func (s *stage) writeJointAnimation() {
 	for property, declaration := range [...]string{
 		mesh.Translation: "float3[] translations", mesh.Rotation: "quatf[] rotations", mesh.Scale: "half3[] scales",
 	} {
-		tracks := make([]*mesh.Track, len(k.animated))
-		for i, b := range k.animated {
-			tracks[i] = s.clip.joints[k.bones[b].joint][property]
-		}
-		value := func(dst []byte, time float32) []byte {
-			return append(appendList(append(dst, '['), 0, len(k.animated), func(dst []byte, i int) []byte {
-				return s.appendLocal(dst, &k.bones[k.animated[i]], mesh.Property(property), time)
-			}), ']')
-		}
-		s.line("%s = %s", declaration, value(nil, atRest))
-		s.writeSamples(declaration, tracks, 4*len(tracks), func() valueFunc { return value })
+		s.writeLocals(declaration, mesh.Property(property))
 	}
+}
+
+// writeLocals writes one property of all the animated bones, at rest and through the clip.
+func (s *stage) writeLocals(declaration string, property mesh.Property) {
+	k := &s.skeleton
+	tracks := make([]*mesh.Track, len(k.animated))
+	steady := make([][]byte, len(k.animated)) // the text of each value that the clip does not change
+	for i, b := range k.animated {
+		tracks[i] = s.clip.joints[k.bones[b].joint][property]
+		if tracks[i] == nil || isConstant(tracks[i]) {
+			steady[i] = s.appendLocal(nil, &k.bones[b], property, 0)
+		}
+	}
+	appendLocals := func(dst []byte, time float32) []byte {
+		return append(appendList(append(dst, '['), 0, len(tracks), func(dst []byte, i int) []byte {
+			if steady[i] != nil && time != atRest {
+				return append(dst, steady[i]...)
+			}
+			return s.appendLocal(dst, &k.bones[k.animated[i]], property, time)
+		}), ']')
+	}
+	s.set(declaration, string(appendLocals(nil, atRest)))
+	s.writeSamples(declaration, tracks, 4*len(tracks), appendLocals)
 }
 
 func (s *stage) appendLocal(dst []byte, b *bone, property mesh.Property, time float32) []byte {
@@ -74,17 +88,40 @@ func (s *stage) writeWeightAnimation() {
 	if len(s.rig.Targets) == 0 {
 		return
 	}
-	appendWeights := func(dst []byte, weights []float32) []byte {
-		return append(decimal.Floats(append(dst, '['), weights, ','), ']')
+	tracks := slices.Clone(s.clip.weights)
+	for _, target := range s.rig.Targets {
+		if target.Joint != mesh.None {
+			tracks = append(tracks, s.clip.joints[target.Joint][mesh.Rotation])
+		}
+	}
+	appendWeights := func(dst []byte, time float32) []byte {
+		return append(decimal.Floats(append(dst, '['), s.weightsAt(time), ','), ']')
 	}
 	s.tokens("uniform token[] blendShapes", s.skeleton.targets)
-	s.line("float[] blendShapeWeights = %s", appendWeights(nil, s.rest.Weights))
-	s.writeSamples("float[] blendShapeWeights", s.clip.weights, len(s.rig.Targets), func() valueFunc {
-		pose, palette := s.rig.NewPose(), s.rig.NewPalette()
-		return func(dst []byte, time float32) []byte {
-			s.rig.Sample(pose, mesh.Playback{Clip: s.clip.index, Time: time})
-			s.rig.Pose(palette, pose)
-			return appendWeights(dst, palette.Weights)
+	s.set("float[] blendShapeWeights", string(appendWeights(nil, atRest)))
+	s.writeSamples("float[] blendShapeWeights", tracks, len(s.rig.Targets), appendWeights)
+}
+
+// weightsAt returns the weight of each target. Unlike posing the rig, it costs nothing for each joint.
+func (s *stage) weightsAt(time float32) []float32 {
+	if time == atRest {
+		return s.rest.Weights
+	}
+	weights := slices.Clone(s.rest.Weights)
+	for _, track := range s.clip.weights {
+		track.Sample(weights[track.Index:], time)
+	}
+	identity := mesh.IdentityAffine()
+	driver, rotation := mesh.None, identity
+	for t, target := range s.rig.Targets {
+		if target.Joint == mesh.None {
+			continue
 		}
-	})
+		if target.Joint != driver {
+			q := s.sample(target.Joint, mesh.Rotation, time)
+			driver, rotation = target.Joint, mesh.AffineOf(q.Quat().Normalize().Mat4())
+		}
+		weights[t] = rotation[target.Row][target.Column] - identity[target.Row][target.Column]
+	}
+	return weights
 }

@@ -1,7 +1,6 @@
 package usd
 
 import (
-	"fmt"
 	"math"
 	"slices"
 
@@ -18,7 +17,7 @@ func (g *geometry) writeBlendShapes() {
 		names[i] = newName(g.children, g.rig.Model.Meshes[g.span.Mesh].Morphs[i].Name, "shape")
 	}
 	g.array("rel skel:blendShapeTargets", len(names), 2, func(dst []byte, i int) []byte {
-		return fmt.Appendf(dst, "<%s>", names[i].id)
+		return append(dst, "<"+names[i].id+">"...)
 	})
 	pickedAt := map[uint32][]uint32{}
 	for at, vertex := range g.picks {
@@ -32,7 +31,7 @@ func (g *geometry) writeBlendShapes() {
 		if g.picks != nil {
 			shape = shape.picked(pickedAt)
 		}
-		g.open("def BlendShape", names[i])
+		g.open("def BlendShape", names[i], "")
 		shape.write(&g.layer)
 		g.close()
 	}

@@ -1,7 +1,6 @@
 package usd
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -10,8 +9,6 @@ import (
 	"github.com/meshexport/meshexport/exporter/internal/unique"
 	"github.com/meshexport/meshexport/mesh"
 )
-
-const byVertex = `interpolation = "vertex"`
 
 // geometry is the content of one prim: all the triangles of a span, as a Mesh, or one of its
 // primitives of points or lines.
@@ -25,9 +22,9 @@ type geometry struct {
 	// and lines. It is nil for a Mesh, which has all the vertices in their order.
 	picks []uint32
 
-	shared     bool
-	sharedName string
-	children   unique.Names
+	shared    bool   // by several prims
+	reference string // the metadata by which they refer to it
+	children  unique.Names
 }
 
 func (s *stage) newGeometries(span *mesh.Span) (geometries []*geometry) {
@@ -111,12 +108,12 @@ func (g *geometry) write() {
 	g.vectors("float3[] extent", []mesh.Vec3{low, high})
 	g.writePrimvars()
 	if m := g.material(); m != nil {
-		g.line("rel material:binding = %s", g.path(materialsScope, m.name.id))
+		g.set("rel material:binding", g.path(materialsScope, m.name.id))
 	} else if len(g.primitives) > 1 {
 		g.writeSubsets()
 	}
 	if g.isDeformed() {
-		g.line("rel skel:skeleton = %s", g.path(skeletonPrim))
+		g.set("rel skel:skeleton", g.path(skeletonPrim))
 	}
 	if g.span.Skinned {
 		g.writeInfluences(len(positions))
@@ -138,9 +135,9 @@ func (g *geometry) writeFaces() {
 	}
 	g.array("int[] faceVertexCounts", len(indices)/3, 1, func(dst []byte, _ int) []byte { return append(dst, '3') })
 	g.integers("int[] faceVertexIndices", indices)
-	g.line(`uniform token subdivisionScheme = "none"`)
+	g.set("uniform token subdivisionScheme", `"none"`)
 	if doubleSided {
-		g.line("uniform bool doubleSided = 1")
+		g.set("uniform bool doubleSided", "1")
 	}
 }
 
@@ -156,7 +153,7 @@ func (g *geometry) triangles(i int) []uint32 {
 }
 
 func (g *geometry) writeStrokes(width float32) {
-	g.line(`float[] widths = [%s] (interpolation = "constant")`, number(width))
+	g.line("float[] widths = [", number(width), `] (interpolation = "constant")`)
 	if g.corners == 1 {
 		return
 	}
@@ -164,12 +161,12 @@ func (g *geometry) writeStrokes(width float32) {
 	if g.primitive(0).Mode != mesh.LineStrip {
 		counts = slices.Repeat([]uint32{2}, len(g.picks)/2)
 	}
-	g.line(`uniform token type = "linear"`)
+	g.set("uniform token type", `"linear"`)
 	g.integers("int[] curveVertexCounts", counts)
 }
 
 func (g *geometry) writeSubsets() {
-	g.line(`uniform token subsetFamily:materialBind:familyType = "nonOverlapping"`)
+	g.set("uniform token subsetFamily:materialBind:familyType", `"nonOverlapping"`)
 	next := 0
 	for i := range g.primitives {
 		first, count := next, g.primitive(i).TriangleCount()
@@ -179,45 +176,11 @@ func (g *geometry) writeSubsets() {
 			continue
 		}
 		g.open("def GeomSubset", newName(g.children, m.name.id, ""), `prepend apiSchemas = ["MaterialBindingAPI"]`)
-		g.line(`uniform token elementType = "face"`)
-		g.line(`uniform token familyName = "materialBind"`)
+		g.set("uniform token elementType", `"face"`)
+		g.set("uniform token familyName", `"materialBind"`)
 		g.array("int[] indices", count, 1, func(dst []byte, i int) []byte { return decimal.Int(dst, first+i) })
-		g.line("rel material:binding = %s", g.path(materialsScope, m.name.id))
+		g.set("rel material:binding", g.path(materialsScope, m.name.id))
 		g.close()
-	}
-}
-
-// uvName names the primvar of a UV set.
-func uvName(set int) string {
-	if set == 0 {
-		return "st"
-	}
-	return fmt.Sprint("st", set)
-}
-
-func (g *geometry) writePrimvars() {
-	v := g.span.Vertices
-	if g.hasNormals() {
-		g.vectors("normal3f[] normals", gather(v.Normals, g.picks), byVertex)
-	}
-	for set := range v.UVs {
-		if uvs := gather(v.UVs[set], g.picks); len(uvs) > 0 {
-			g.array("texCoord2f[] primvars:"+uvName(set), len(uvs), 2, func(dst []byte, i int) []byte {
-				return appendTuple(dst, []float32{uvs[i][0], 1 - uvs[i][1]})
-			}, byVertex)
-		}
-	}
-	colors := gather(v.Colors, g.picks)
-	if len(colors) == 0 {
-		return
-	}
-	g.array("color3f[] primvars:displayColor", len(colors), 3, func(dst []byte, i int) []byte {
-		return appendTuple(dst, colors[i][:3])
-	}, byVertex)
-	if slices.ContainsFunc(colors, func(c mesh.Vec4) bool { return c[3] < 1 }) {
-		g.array("float[] primvars:displayOpacity", len(colors), 1, func(dst []byte, i int) []byte {
-			return decimal.Float(dst, colors[i][3])
-		}, byVertex)
 	}
 }
 

@@ -41,9 +41,9 @@ func (s *stage) writeMaterials() {
 	if len(s.materials) == 0 {
 		return
 	}
-	s.open("def Scope", primName{id: materialsScope})
+	s.open("def Scope", primName{id: materialsScope}, "")
 	for _, m := range s.materials {
-		s.open("def Material", m.name)
+		s.open("def Material", m.name, "")
 		(&network{stage: s, material: m}).write()
 		s.close()
 	}
@@ -62,12 +62,12 @@ func (n *network) output(shader, name string) string {
 }
 
 func (n *network) openShader(name, id string) {
-	n.open("def Shader", primName{id: name})
-	n.line("uniform token info:id = %q", id)
+	n.open("def Shader", primName{id: name}, "")
+	n.set("uniform token info:id", quote(id))
 }
 
 func (n *network) write() {
-	n.line("token outputs:surface.connect = %s", n.output("Surface", "surface"))
+	n.set("token outputs:surface.connect", n.output("Surface", "surface"))
 	base := n.writeTexture("BaseColor", n.BaseColorMap, "sRGB", n.BaseColor, 0)
 	metal := n.writeTexture("MetallicRoughness", n.MetallicRoughnessMap, "raw", mesh.Vec4{1, n.Roughness, n.Metallic, 1}, 0)
 	emissive := n.writeTexture("Emissive", n.EmissiveMap, "sRGB", n.Emissive.Vec4(1), 0)
@@ -92,7 +92,7 @@ func (n *network) write() {
 		n.writeInput("float inputs:opacity", number(n.BaseColor[3]), base, "a")
 	}
 	if n.AlphaMode == mesh.Mask {
-		n.line("float inputs:opacityThreshold = %s", number(n.AlphaCutoff))
+		n.set("float inputs:opacityThreshold", number(n.AlphaCutoff))
 	}
 	n.line("token outputs:surface")
 	n.close()
@@ -101,9 +101,9 @@ func (n *network) write() {
 // writeInput connects an input to a shader or, if that is empty, sets it to a value that is not.
 func (n *network) writeInput(declaration, value, shader, output string) {
 	if shader != "" {
-		n.line("%s.connect = %s", declaration, n.output(shader, output))
+		n.set(declaration+".connect", n.output(shader, output))
 	} else if value != "" {
-		n.line("%s = %s", declaration, value)
+		n.set(declaration, value)
 	}
 }
 
@@ -121,16 +121,16 @@ func (n *network) writeTexture(name string, t *mesh.Texture, colorSpace string, 
 	}
 	wraps := [...]string{mesh.Repeat: "repeat", mesh.Clamp: "clamp", mesh.Mirror: "mirror"}
 	n.openShader(name, "UsdUVTexture")
-	n.line("asset inputs:file = @./%s@", file)
-	n.line("float2 inputs:st.connect = %s", n.output(coordinates, "result"))
-	n.line("token inputs:sourceColorSpace = %q", colorSpace)
-	n.line("token inputs:wrapS = %q", wraps[t.WrapS])
-	n.line("token inputs:wrapT = %q", wraps[t.WrapT])
-	n.line("float4 inputs:scale = %s", tuple(scale[:]...))
-	n.line("float4 inputs:bias = %s", tuple(bias, bias, bias, 0))
+	n.set("asset inputs:file", "@./"+file+"@")
+	n.set("float2 inputs:st.connect", n.output(coordinates, "result"))
+	n.set("token inputs:sourceColorSpace", quote(colorSpace))
+	n.set("token inputs:wrapS", quote(wraps[t.WrapS]))
+	n.set("token inputs:wrapT", quote(wraps[t.WrapT]))
+	n.set("float4 inputs:scale", tuple(scale[:]...))
+	n.set("float4 inputs:bias", tuple(bias, bias, bias, 0))
 	n.line("float3 outputs:rgb")
 	for _, channel := range "rgba" {
-		n.line("float outputs:%c", channel)
+		n.line("float outputs:", string(channel))
 	}
 	n.close()
 	return name
@@ -138,9 +138,9 @@ func (n *network) writeTexture(name string, t *mesh.Texture, colorSpace string, 
 
 func (n *network) writeReader(name, kind, primvar, fallback string) {
 	n.openShader(name, "UsdPrimvarReader_"+kind)
-	n.line("string inputs:varname = %q", primvar)
-	n.line("%s inputs:fallback = %s", kind, fallback)
-	n.line("%s outputs:result", kind)
+	n.set("string inputs:varname", quote(primvar))
+	n.set(kind+" inputs:fallback", fallback)
+	n.line(kind, " outputs:result")
 	n.close()
 }
 
@@ -151,10 +151,10 @@ func (n *network) writeUVTransform(name, source string, m *mesh.Mat3) {
 	angle := math.Atan2(float64(u[1]), float64(u[0]))
 	sin, cos := math.Sincos(angle)
 	n.openShader(name, "UsdTransform2d")
-	n.line("float2 inputs:in.connect = %s", n.output(source, "result"))
-	n.line("float2 inputs:scale = %s", tuple(u.Len(), v.Dot(mesh.Vec2{float32(-sin), float32(cos)})))
-	n.line("float inputs:rotation = %s", number(float32(angle*180/math.Pi)))
-	n.line("float2 inputs:translation = %s", tuple(m[3]+m[6], 1-m[4]-m[7]))
+	n.set("float2 inputs:in.connect", n.output(source, "result"))
+	n.set("float2 inputs:scale", tuple(u.Len(), v.Dot(mesh.Vec2{float32(-sin), float32(cos)})))
+	n.set("float inputs:rotation", number(float32(angle*180/math.Pi)))
+	n.set("float2 inputs:translation", tuple(m[3]+m[6], 1-m[4]-m[7]))
 	n.line("float2 outputs:result")
 	n.close()
 }

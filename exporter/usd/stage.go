@@ -2,6 +2,7 @@ package usd
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -82,30 +83,25 @@ func (s *stage) describe() {
 	for _, reserved := range []string{materialsScope, sharedScope, skeletonPrim} {
 		names.Take(reserved, "")
 	}
-	s.writeScene(names)
+	s.newScene().write(names)
 	s.close()
 }
 
 func (s *stage) writeHeader() {
 	s.line("#usda 1.0\n(")
 	s.depth++
-	s.line("doc = %s", quote(exporter.Signature()))
-	s.line("defaultPrim = %q", s.root.id)
-	s.line("metersPerUnit = 1")
-	s.line("upAxis = %q", strings.ToUpper(cmp.Or(s.opts.Up, "y")))
+	s.set("doc", quote(exporter.Signature()))
+	s.set("defaultPrim", quote(s.root.id))
+	s.set("metersPerUnit", "1")
+	s.set("upAxis", quote(strings.ToUpper(cmp.Or(s.opts.Up, "y"))))
 	if s.clip.index != mesh.None {
-		s.line("timeCodesPerSecond = %v", s.clip.rate)
-		s.line("framesPerSecond = %v", s.clip.rate)
-		s.line("startTimeCode = 0")
-		s.line("endTimeCode = %v", s.clip.timeCode(s.rig.Clips[s.clip.index].Duration))
+		s.set("timeCodesPerSecond", fmt.Sprint(s.clip.rate))
+		s.set("framesPerSecond", fmt.Sprint(s.clip.rate))
+		s.set("startTimeCode", "0")
+		s.set("endTimeCode", fmt.Sprint(s.clip.timeCode(s.rig.Clips[s.clip.index].Duration)))
 	}
 	s.depth--
 	s.line(")\n")
-}
-
-func (s *stage) writeMatrix(a mesh.Affine) {
-	s.line("matrix4d xformOp:transform = %s", matrix(a))
-	s.line(`uniform token[] xformOpOrder = ["xformOp:transform"]`)
 }
 
 // shift returns how far the rest weights move a body model's joint or bind.

@@ -2,7 +2,6 @@ package usd
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -19,33 +18,39 @@ type layer struct {
 	depth int
 }
 
-// start begins a line. Indenting stops at some depth, or a long chain's size would be quadratic.
-func (l *layer) start(format string, args ...any) {
+// indent stops at some depth, or a long chain's size would be quadratic.
+func (l *layer) indent() string {
 	const spaces = "                                                "
-	l.Printf("%s", spaces[:min(len(spaces), 4*l.depth)])
-	l.Printf(format, args...)
+	return spaces[:min(len(spaces), 4*l.depth)]
 }
 
-func (l *layer) line(format string, args ...any) {
-	l.start(format, args...)
-	l.Printf("\n")
+// line writes pieces of text as one line.
+func (l *layer) line(pieces ...string) {
+	l.Print(l.indent())
+	l.Print(pieces...)
+	l.Print("\n")
 }
 
-// open begins a prim, such as a "def Mesh", which close ends. Empty metadata are skipped.
-func (l *layer) open(kind string, name primName, metadata ...string) {
-	if name.source != "" && name.source != name.id {
-		metadata = append(metadata, "displayName = "+quote(name.source))
-	}
-	l.start("%s %q", kind, name.id)
-	if metadata = slices.DeleteFunc(metadata, func(m string) bool { return m == "" }); len(metadata) > 0 {
-		l.Printf(" (\n")
-		for _, m := range metadata {
-			l.line("    %s", m)
+// set writes a property, or a piece of metadata, with its value.
+func (l *layer) set(declaration, value string) { l.Print(l.indent(), declaration, " = ", value, "\n") }
+
+// open begins a prim, such as a "def Mesh", which close ends. Its metadata may be empty.
+func (l *layer) open(kind string, name primName, metadata string) {
+	renamed := name.source != "" && name.source != name.id
+	l.Print(l.indent(), kind, ` "`, name.id, `"`)
+	if metadata != "" || renamed {
+		l.Print(" (\n")
+		l.depth++
+		if metadata != "" {
+			l.line(metadata)
 		}
-		l.start(")")
+		if renamed {
+			l.set("displayName", quote(name.source))
+		}
+		l.depth--
+		l.Print(l.indent(), ")")
 	}
-	l.Printf("\n")
-	l.line("{")
+	l.Print("\n", l.indent(), "{\n")
 	l.depth++
 }
 
@@ -57,12 +62,12 @@ func (l *layer) close() {
 // array writes an attribute whose value is count elements, each of about width numbers.
 // An element may be several values with commas between them.
 func (l *layer) array(declaration string, count, width int, element func(dst []byte, i int) []byte, metadata ...string) {
-	l.start("%s = [", declaration)
+	l.Print(l.indent(), declaration, " = [")
 	l.Rows(count, width, func(dst []byte, from, to int) []byte { return appendList(dst, from, to, element) })
 	if len(metadata) > 0 {
-		l.Printf("] (%s)\n", strings.Join(metadata, "; "))
+		l.Print("] (", strings.Join(metadata, "; "), ")\n")
 	} else {
-		l.Printf("]\n")
+		l.Print("]\n")
 	}
 }
 
@@ -74,8 +79,9 @@ func (l *layer) integers(declaration string, values []uint32) {
 	l.array(declaration, len(values), 1, func(dst []byte, i int) []byte { return decimal.Int(dst, int(values[i])) })
 }
 
+// tokens writes a list of identifiers, which need no escapes.
 func (l *layer) tokens(declaration string, values []string) {
-	l.array(declaration, len(values), 2, func(dst []byte, i int) []byte { return append(dst, quote(values[i])...) })
+	l.line(declaration, ` = ["`, strings.Join(values, `","`), `"]`)
 }
 
 // appendList appends part of a list, with a comma before each element but the list's first.
@@ -93,7 +99,7 @@ func appendTuple(dst []byte, numbers []float32) []byte {
 	return append(decimal.Floats(append(dst, '('), numbers, ','), ')')
 }
 
-func tuple(numbers ...float32) string { return string(appendTuple(nil, numbers)) }
+func tuple(numbers ...float32) string { return string(appendTuple(make([]byte, 0, 160), numbers)) }
 
 func number(x float32) string { return string(decimal.Float(nil, x)) }
 
@@ -103,11 +109,11 @@ func appendMatrix(dst []byte, m mesh.Mat4) []byte {
 	return append(dst, ')')
 }
 
-func matrix(a mesh.Affine) string { return string(appendMatrix(nil, a.Mat4())) }
+func matrix(a mesh.Affine) string { return string(appendMatrix(make([]byte, 0, 384), a.Mat4())) }
 
 // quote makes a string literal of any text.
 func quote(text string) string {
-	quoted := []byte{'"'}
+	quoted := append(make([]byte, 0, 64), '"')
 	for _, r := range text {
 		switch {
 		case r == '"' || r == '\\':

@@ -14,15 +14,15 @@ import (
 )
 
 const (
-	// A worker formats about this many numbers at a turn. The most, some 200 kB, stay in cache. A small
-	// file takes fewer, since first touching a buffer costs more than filling it.
+	// A chunk holds about this many numbers. The most, some 250 kB, stay in cache. A small file's
+	// hold fewer, since first touching a buffer costs more than filling it.
 	fewestNumbers, mostNumbers = 6 << 10, 24 << 10
+
+	// numberSize is the bytes that a number takes, with room to spare.
+	numberSize = 12
 
 	// sampleNumbers is about how many numbers an estimate formats.
 	sampleNumbers = 8 << 10
-
-	// Text of longText bytes becomes a section, so that no buffer grows with the file.
-	longText = 64 << 10
 )
 
 // AppendFunc appends the rows in [from, to). It must be safe for concurrent use.
@@ -30,51 +30,84 @@ type AppendFunc func(dst []byte, from, to int) []byte
 
 // File is a sequence of text and rows. The zero File is empty.
 type File struct {
-	sections []section
-	text     []byte  // follows the sections
-	numbers  float64 // in all the rows
+	chunks  []chunk
+	numbers int64 // in all the rows
 }
 
-// section is literal text, then some rows.
-type section struct {
-	text            []byte
-	from, to, width int
-	rows            AppendFunc
+// chunk is what one core makes and writes at a turn: literal text, with runs of rows set into it.
+type chunk struct {
+	text    []byte
+	runs    []run
+	numbers int // in the runs
 }
 
-// Printf adds text.
+type run struct {
+	at       int // in the chunk's text
+	from, to int
+	rows     AppendFunc
+}
+
+// size is the bytes that the chunk takes, if its rows are as wide as they were said to be.
+func (c *chunk) size() int { return len(c.text) + c.numbers*numberSize }
+
+// open returns the last chunk, or a new one if that is full, and how many more numbers it takes.
+func (f *File) open() (c *chunk, room int) {
+	room = int(min(max(fewestNumbers, f.numbers/16), mostNumbers))
+	if len(f.chunks) == 0 {
+		f.chunks = []chunk{{}}
+	}
+	last := &f.chunks[len(f.chunks)-1]
+	if left := room - last.size()/numberSize; left > 0 {
+		return last, left
+	}
+	// Neighbouring chunks are mostly alike.
+	f.chunks = append(f.chunks, chunk{text: make([]byte, 0, len(last.text)*9/8), runs: make([]run, 0, len(last.runs)*9/8)})
+	return &f.chunks[len(f.chunks)-1], room
+}
+
+// Print adds pieces of text.
+func (f *File) Print(pieces ...string) {
+	c, _ := f.open()
+	for _, piece := range pieces {
+		c.text = append(c.text, piece...)
+	}
+}
+
+// Printf adds formatted text.
 func (f *File) Printf(format string, args ...any) {
-	if f.text = fmt.Appendf(f.text, format, args...); len(f.text) > longText {
-		f.Rows(1, 1, func(dst []byte, _, _ int) []byte { return dst })
-	}
+	c, _ := f.open()
+	c.text = fmt.Appendf(c.text, format, args...)
 }
 
-// Rows adds count rows, each of about width numbers.
+// Rows adds count rows, each as long as about width numbers.
 func (f *File) Rows(count, width int, rows AppendFunc) {
-	if count > 0 {
-		f.sections = append(f.sections, section{text: f.text, to: count, width: max(1, width), rows: rows})
-		f.text = f.text[len(f.text):]
-		f.numbers += float64(count) * float64(max(1, width))
+	width = max(1, width)
+	for from := 0; from < count; {
+		c, room := f.open()
+		to := min(count, from+1+room/width)
+		c.runs = append(c.runs, run{len(c.text), from, to, rows})
+		c.numbers += (to - from) * width
+		f.numbers += int64((to - from) * width)
+		from = to
 	}
 }
 
-// Write makes the rows and writes the file. It may be called again.
+// Write makes the rows and writes the file.
 func (f *File) Write(ctx context.Context, w io.Writer) error {
-	chunks := f.chunks()
-	turns := make([]chan error, len(chunks)+1) // each chunk waits to hear that those before it are written
+	turns := make([]chan error, len(f.chunks)+1) // each chunk waits to hear that those before it are written
 	for i := range turns {
 		turns[i] = make(chan error, 1)
 	}
 	turns[0] <- nil
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	parallel.For(len(chunks), func(i int) {
+	parallel.For(len(f.chunks), func(i int) {
 		err := io.ErrShortWrite // stands if making the rows panics
 		defer func() { turns[i+1] <- err }()
 		buffer := buffers.Get().(*[]byte)
 		defer buffers.Put(buffer)
 		if running.Err() == nil {
-			*buffer = appendChunk((*buffer)[:0], chunks[i])
+			*buffer = f.chunks[i].bytes(*buffer)
 		}
 		if failure := cmp.Or(<-turns[i], ctx.Err(), running.Err()); failure != nil {
 			err = failure
@@ -82,67 +115,42 @@ func (f *File) Write(ctx context.Context, w io.Writer) error {
 			stop()
 		}
 	})
-	return <-turns[len(chunks)]
+	return <-turns[len(f.chunks)]
 }
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
 
-// chunks splits long sections and gathers short ones, into at least one chunk.
-func (f *File) chunks() (chunks [][]section) {
-	var chunk []section
-	chunkNumbers := int(min(max(fewestNumbers, f.numbers/64), mostNumbers))
-	room := chunkNumbers
-	for _, s := range f.sections {
-		room -= len(s.text) / 8
-		for s.from < s.to {
-			if room <= 0 {
-				chunks, chunk, room = append(chunks, chunk), nil, chunkNumbers
-			}
-			piece := s
-			piece.to = min(s.to, s.from+1+room/s.width)
-			chunk = append(chunk, piece)
-			room -= (piece.to - piece.from) * s.width
-			s.text, s.from = nil, piece.to
-		}
+// bytes makes the chunk, in the buffer if they fit.
+func (c *chunk) bytes(buffer []byte) []byte {
+	if cap(buffer) < c.size() {
+		buffer = make([]byte, 0, 2*c.size())
 	}
-	return append(chunks, append(chunk, section{text: f.text}))
-}
-
-func appendChunk(dst []byte, chunk []section) []byte {
-	// Growing a buffer by steps would cost more than filling it.
-	size := 0
-	for _, s := range chunk {
-		size += len(s.text) + (s.to-s.from)*s.width*12
+	buffer, done := buffer[:0], 0
+	for _, r := range c.runs {
+		buffer = r.rows(append(buffer, c.text[done:r.at]...), r.from, r.to)
+		done = r.at
 	}
-	if cap(dst) < size {
-		dst = make([]byte, 0, size+size/8)
-	}
-	for _, s := range chunk {
-		dst = append(dst, s.text...)
-		if s.rows != nil {
-			dst = s.rows(dst, s.from, s.to)
-		}
-	}
-	return dst
+	return append(buffer, c.text[done:]...)
 }
 
 // EstimateSize predicts the file's size from a sample of its rows. It is exact for a small file,
 // and for rows of one size.
 func (f *File) EstimateSize() int64 {
-	size := float64(len(f.text))
+	var size, phase float64
 	var row []byte
-	phase := 0.0
-	for _, s := range f.sections {
-		samples := min(s.to, 1+int(sampleNumbers*float64(s.to)/f.numbers))
-		bytes := 0
-		for i := range samples {
-			// Steps of the golden ratio do not fall in with a grid's period.
-			_, phase = math.Modf(phase + math.Phi)
-			at := min(s.to-1, int((float64(i)+phase)*float64(s.to)/float64(samples)))
-			row = s.rows(row[:0], at, at+1)
-			bytes += len(row)
+	for _, c := range f.chunks {
+		size += float64(len(c.text))
+		for _, r := range c.runs {
+			count := float64(r.to - r.from)
+			samples := min(count, math.Ceil(sampleNumbers*count/float64(f.numbers)))
+			for i := 0.0; i < samples; i++ {
+				// Steps of the golden ratio do not fall in with a grid's period.
+				_, phase = math.Modf(phase + math.Phi)
+				at := min(r.to-1, r.from+int((i+phase)*count/samples))
+				row = r.rows(row[:0], at, at+1)
+				size += float64(len(row)) * count / samples
+			}
 		}
-		size += float64(len(s.text)) + float64(bytes)*float64(s.to)/float64(samples)
 	}
 	return int64(math.Round(size))
 }

@@ -12,10 +12,13 @@ type Names map[string]int // the last number that was tried after each
 // Take returns stem+suffix or, if that is taken, the like with "_2", "_3" and so on between them.
 func (n Names) Take(stem, suffix string) string {
 	name := stem + suffix
-	for first := strings.ToLower(name); n[strings.ToLower(name)] > 0; {
+	first := strings.ToLower(name)
+	key := first
+	for n[key] > 0 {
 		n[first]++
 		name = stem + "_" + strconv.Itoa(n[first]) + suffix
+		key = strings.ToLower(name)
 	}
-	n[strings.ToLower(name)] = 1
+	n[key] = 1
 	return name
 }
