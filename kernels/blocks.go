@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/meshexport/meshexport/internal/parallel"
-	"github.com/meshexport/meshexport/kernels/plan"
+	"github.com/meshexport/meshexport/kernels/internal/plan"
 	"github.com/meshexport/meshexport/ptx"
 )
 

@@ -86,14 +86,6 @@ func (p poser) shifted(m matrix, name string, lists [][]mesh.Shift, instance, in
 	return each(3, func(r int) vector { return append(m[r][:3:3], p.Add(m[r][3], sum[r])) })
 }
 
-func longest[T any](lists [][]T) int {
-	most := 0
-	for _, list := range lists {
-		most = max(most, len(list))
-	}
-	return most
-}
-
 // weights returns the address of an instance's morph weights: the caller's, or those at rest.
 func (e *emitter) weights(instance ptx.Value) ptx.Address {
 	return e.shareOr(weightsName, instance, e.g.table("rest_weights", func(t *table) {

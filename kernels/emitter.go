@@ -136,19 +136,3 @@ func (e *emitter) pipeline(first, end ptx.Value, depth int, load func(i ptx.Valu
 		}
 	}, ptx.Uni, ptx.NoUnroll)
 }
-
-// each returns f(0) to f(n-1).
-func each[T any](n int, f func(i int) T) []T {
-	all := make([]T, n)
-	for i := range all {
-		all[i] = f(i)
-	}
-	return all
-}
-
-func ceilDiv(x, by int) int { return (x + by - 1) / by }
-
-// roundUp returns the least number from x on that leaves the remainder when divided by modulus.
-func roundUp(x, modulus, remainder int) int {
-	return ceilDiv(x-remainder, modulus)*modulus + remainder
-}

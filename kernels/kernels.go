@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/meshexport/meshexport/kernels/plan"
+	"github.com/meshexport/meshexport/kernels/internal/plan"
 	"github.com/meshexport/meshexport/manifest"
 	"github.com/meshexport/meshexport/mesh"
 	"github.com/meshexport/meshexport/ptx"

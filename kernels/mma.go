@@ -5,7 +5,7 @@ import (
 
 	"github.com/x448/float16"
 
-	"github.com/meshexport/meshexport/kernels/plan"
+	"github.com/meshexport/meshexport/kernels/internal/plan"
 	"github.com/meshexport/meshexport/mesh"
 	"github.com/meshexport/meshexport/ptx"
 )

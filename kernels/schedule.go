@@ -1,7 +1,7 @@
 package kernels
 
 import (
-	"github.com/meshexport/meshexport/kernels/plan"
+	"github.com/meshexport/meshexport/kernels/internal/plan"
 	"github.com/meshexport/meshexport/mesh"
 	"github.com/meshexport/meshexport/ptx"
 )

@@ -3,6 +3,7 @@ package kernels
 import (
 	"slices"
 
+	"github.com/meshexport/meshexport/internal/vecloop"
 	"github.com/meshexport/meshexport/manifest"
 	"github.com/meshexport/meshexport/mesh"
 	"github.com/meshexport/meshexport/ptx"
@@ -61,10 +62,10 @@ func (s splitter) polar(m matrix) vector {
 	det := s.dot(x, s.cofactors(rowsOf(x))[0])
 	x = s.vars(s.scale(x, s.Copysign(ptx.F32.Float(1), det)))
 	halfRotationNorm := func(x vector) vector { return s.scale(x, s.Rsqrt(s.Mul(s.dot(x, x), ptx.Float(1/0.75)))) }
-	s.For(ptx.U32.Int(0), ptx.Int(mesh.PolarSteps), ptx.Int(1), func(ptx.Value) {
+	s.For(ptx.U32.Int(0), ptx.Int(vecloop.PolarSteps), ptx.Int(1), func(ptx.Value) {
 		s.setAll(x, s.add(halfRotationNorm(x), halfRotationNorm(slices.Concat(s.cofactors(rowsOf(x))...))))
 	}, ptx.NoUnroll)
-	return s.choose(s.Greater(s.Abs(det), ptx.Float(mesh.PolarSingular)), s.quaternion(rowsOf(x)), constants(0, 0, 0, 1))
+	return s.choose(s.Greater(s.Abs(det), ptx.Float(vecloop.PolarSingular)), s.quaternion(rowsOf(x)), constants(0, 0, 0, 1))
 }
 
 // startGap writes how far a bind's pivot lies from where its parent's stretch puts it.

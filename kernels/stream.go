@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/meshexport/meshexport/kernels/plan"
+	"github.com/meshexport/meshexport/kernels/internal/plan"
 	"github.com/meshexport/meshexport/manifest"
 	"github.com/meshexport/meshexport/ptx"
 )

@@ -28,7 +28,7 @@ func (r *Rig) splitBinds(dst *dualBinds, matrices []vecloop.Matrix) {
 	}
 	for _, b := range r.BindOrder {
 		m, bind, stretch := &matrices[b], &r.Binds[b], &dst.stretches[b]
-		rotation := unitQuat(m.Rotation(PolarSteps, PolarSingular))
+		rotation := unitQuat(m.Rotation())
 		var turn Affine
 		setTransform(&turn, &Transform{Rotation: rotation, Scale: Vec3{1, 1, 1}})
 
@@ -49,10 +49,3 @@ func (r *Rig) splitBinds(dst *dualBinds, matrices []vecloop.Matrix) {
 		dst.rigids[b] = vecloop.Dual{rotation.V.Vec4(rotation.W), dual.V.Vec4(dual.W)}
 	}
 }
-
-// Dual quaternion skinning finds a matrix's rotation in at most PolarSteps Newton steps, unless its
-// determinant is at most PolarSingular once its largest element is 1. The kernels do the same.
-const (
-	PolarSteps    = 6
-	PolarSingular = 1e-6
-)

@@ -9,7 +9,6 @@
 package main
 
 import (
-	"bytes"
 	"flag"
 
 	"github.com/meshexport/meshexport/bench/internal/suite"
@@ -62,7 +61,5 @@ func compile(m suite.Model, opts cudaptx.Options) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var text bytes.Buffer
-	err = compiled.Render(&text)
-	return text.Bytes(), err
+	return compiled.Text()
 }

@@ -6,14 +6,20 @@ import (
 	"github.com/go-gl/mathgl/mgl32"
 )
 
-// Rotation returns the rotation nearest to m's linear part, or to its negation if it mirrors, in at
-// most so many Newton steps. It is the identity if the determinant is no more than singular once
-// the largest element is 1.
-func (m *Matrix) Rotation(steps int, singular float64) mgl32.Quat {
+// A matrix's rotation is found in at most PolarSteps Newton steps, unless its determinant is at most
+// PolarSingular once its largest element is 1. The kernels do the same.
+const (
+	PolarSteps    = 6
+	PolarSingular = 1e-6
+)
+
+// Rotation returns the rotation nearest to m's linear part, or to its negation if it mirrors. That
+// of a singular matrix is the identity.
+func (m *Matrix) Rotation() mgl32.Quat {
 	a, b, c := m.axes()
 	largest := max(a.largest(), b.largest(), c.largest())
 	det := a.dot(b.cross(c))
-	if !(math.Abs(det) > singular*largest*largest*largest) {
+	if !(math.Abs(det) > PolarSingular*largest*largest*largest) {
 		return mgl32.QuatIdent()
 	}
 	k := math.Copysign(1/largest, det)
@@ -21,7 +27,7 @@ func (m *Matrix) Rotation(steps int, singular float64) mgl32.Quat {
 
 	// Newton's step averages a matrix and its inverse transpose, which is a multiple of its
 	// cofactors. Giving both the norm of a rotation first makes it converge in a few steps.
-	for range steps {
+	for range PolarSteps {
 		x, y, z := b.cross(c), c.cross(a), a.cross(b)
 		own, other := halfRotationNorm(a, b, c), halfRotationNorm(x, y, z)
 		agreement := 4 * own * other * a.dot(x) // 1 only for a rotation
