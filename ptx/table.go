@@ -16,7 +16,7 @@ package ptx
 //	T*4     a vector of four; T*v is as long as .v2 or .v4 says, or else a scalar
 //	@       an address in the instruction's space; @shared names the space
 //
-// Other words are in namedOperands.
+// Other words are in namedOperand.
 type row struct {
 	op       Op
 	suffixes string

@@ -36,11 +36,7 @@ func write(w io.Writer, name string, m *manifest.Manifest, render func(io.Writer
 	if err := headerTemplate().ExecuteTemplate(w, "head", h); err != nil {
 		return err
 	}
-	pieces := &pieceWriter{out: w}
-	if err := render(pieces); err != nil {
-		return err
-	}
-	if err := pieces.flush(); err != nil {
+	if err := render(&pieceWriter{out: w}); err != nil {
 		return err
 	}
 	return headerTemplate().ExecuteTemplate(w, "tail", h)

@@ -1,34 +1,40 @@
 package cheader
 
 import (
+	"bytes"
+	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 )
 
-// pieceBytes keeps a piece, and its line, under the 4,095 characters that C99 promises.
-const pieceBytes = 4000
+// escapes lists the printable ASCII that a string literal cannot hold as it is, with tabs and ends
+// of lines. "??" would start a trigraph. The backslash comes first, since the others add more.
+var escapes = [...]struct {
+	char    byte
+	escaped string
+}{{'\\', `\\`}, {'"', `\"`}, {'?', `\?`}, {'\t', `\t`}, {'\n', `\n`}}
 
-// appendEscaped appends a byte as it is written in a string literal.
-func appendEscaped(literal []byte, c byte) []byte {
-	switch {
-	case c == '\n':
-		return append(literal, `\n`...)
-	case c == '\t':
-		return append(literal, `\t`...)
-	case c == '"' || c == '\\' || c == '?': // "??" would start a trigraph
-		return append(literal, '\\', c)
-	case c < ' ' || c > '~':
-		return append(literal, '\\', '0'+c>>6, '0'+c>>3&7, '0'+c&7)
+func escape(text []byte) []byte {
+	for _, e := range escapes {
+		if bytes.IndexByte(text, e.char) >= 0 {
+			text = bytes.ReplaceAll(text, []byte{e.char}, []byte(e.escaped))
+		}
 	}
-	return append(literal, c)
+	return text
 }
 
+// quote returns any text as a string literal.
 func quote(text string) string {
 	literal := []byte{'"'}
-	for _, c := range []byte(text) {
-		literal = appendEscaped(literal, c)
+	for _, c := range escape([]byte(text)) {
+		if c < ' ' || c > '~' {
+			literal = fmt.Appendf(literal, `\%03o`, c)
+		} else {
+			literal = append(literal, c)
+		}
 	}
 	return string(literal) + `"`
 }
@@ -47,30 +53,24 @@ func floatLiteral(value float32) string {
 	return strconv.FormatFloat(float64(value), 'e', -1, 32) + "f"
 }
 
-// pieceWriter writes text as the elements of an array of string literals, one on each line.
+// pieceBytes keeps a piece's line under the 4,095 characters that C99 promises, even if each byte is escaped.
+const pieceBytes = 2040
+
+// pieceWriter writes a module's text as the elements of an array of string literals, one on each line.
 type pieceWriter struct {
 	out   io.Writer
-	piece []byte
+	lines []byte
 }
 
 func (w *pieceWriter) Write(text []byte) (int, error) {
-	for i, c := range text {
-		if len(w.piece) >= pieceBytes {
-			if err := w.flush(); err != nil {
-				return i, err
-			}
-		}
-		if len(w.piece) == 0 {
-			w.piece = append(w.piece, '"')
-		}
-		w.piece = appendEscaped(w.piece, c)
+	w.lines = w.lines[:0]
+	for piece := range slices.Chunk(text, pieceBytes) {
+		w.lines = append(w.lines, '"')
+		w.lines = append(w.lines, escape(piece)...)
+		w.lines = append(w.lines, "\",\n"...)
+	}
+	if _, err := w.out.Write(w.lines); err != nil {
+		return 0, err
 	}
 	return len(text), nil
-}
-
-// flush ends the piece that Write began.
-func (w *pieceWriter) flush() error {
-	_, err := w.out.Write(append(w.piece, "\",\n"...))
-	w.piece = w.piece[:0]
-	return err
 }
