@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"unsafe"
 
 	"github.com/meshexport/meshexport/exporter"
 	"github.com/meshexport/meshexport/internal/gltfdoc"
@@ -48,7 +47,7 @@ func (c *content) add(piece []byte) (offset int) {
 
 func (c *content) addText(pieces ...string) {
 	for _, text := range pieces {
-		c.add(unsafe.Slice(unsafe.StringData(text), len(text)))
+		c.add(gltfdoc.BytesOf(text))
 	}
 }
 

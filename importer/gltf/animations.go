@@ -33,7 +33,7 @@ func decodeAnimation(d *decoder, index int) (a animation) {
 	d.Object(func(key string) {
 		switch key {
 		case "name":
-			a.name = d.Name()
+			a.name = label(d.Text())
 		case "channels":
 			a.channels = a.channels[:0]
 			d.Array(func() { a.channels = append(a.channels, decodeChannel(d)) })

@@ -7,6 +7,7 @@ package gltf
 import (
 	"bytes"
 	"fmt"
+	"strings"
 
 	"github.com/meshexport/meshexport/internal/gltfdoc"
 	"github.com/meshexport/meshexport/internal/source"
@@ -63,6 +64,9 @@ func (r *reader) warn(format string, args ...any) {
 		r.file.Warn(fmt.Sprintf(format, args...))
 	}
 }
+
+// label returns a name as valid UTF-8. Whatever its JSON holds, it is no reason to refuse a file.
+func label(json string) string { return strings.ToValidUTF8(gltfdoc.Unquote(json), "\uFFFD") }
 
 // numbers reads an accessor whose elements must have a width, or any width if that is 0.
 func numbers[T gltfdoc.Number](r *reader, accessor, width int) []T {

@@ -46,13 +46,13 @@ func (r *reader) optional(text string, list gltfdoc.List) int {
 }
 
 func (r *reader) image(json members) mesh.Image {
-	image := mesh.Image{Name: label(json.value("name")), MIMEType: json.value("mimeType").Str}
+	image := mesh.Image{Name: label(json.text("name")), MIMEType: json.value("mimeType").Str}
 	image.Read = func() ([]byte, error) { return nil, errors.New("it has neither a uri nor a buffer view") }
 	if view := r.optional(json.text("bufferView"), gltfdoc.BufferViews); view != mesh.None {
 		data := r.data.View(view)
 		image.Read = func() ([]byte, error) { return data, nil }
 	}
-	uri := json.value("uri").Str
+	uri := gltfdoc.Unquote(json.text("uri"))
 	if embedded, ok := gltfdoc.ParseDataURI(uri); ok {
 		image.Read = embedded.Bytes
 		if image.MIMEType == "" && strings.HasPrefix(embedded.MediaType, "image/") {
@@ -86,7 +86,7 @@ func (r *reader) texture(json members, samplers []mesh.Texture) (t mesh.Texture)
 }
 
 func (r *reader) material(json members, textures []mesh.Texture) mesh.Material {
-	m := mesh.NewMaterial(label(json.value("name")))
+	m := mesh.NewMaterial(label(json.text("name")))
 	pbr, extensions := json.object(gltfdoc.MetallicRoughness), json.object("extensions")
 	for i, field := range m.Maps() {
 		holder := json
@@ -130,9 +130,6 @@ func (r *reader) textureUse(json members, textures []mesh.Texture) *mesh.Texture
 	}
 	return &t
 }
-
-// label returns a name as valid UTF-8.
-func label(v gjson.Result) string { return strings.ToValidUTF8(v.String(), "\uFFFD") }
 
 // number returns the value of JSON, if it is a number that a material could mean.
 func number(text string, fallback float32) float32 {

@@ -54,9 +54,9 @@ func decodeMesh(d *decoder, _ int) (m meshJSON) {
 	d.Object(func(key string) {
 		switch key {
 		case "name":
-			m.name = d.Name()
+			m.name = label(d.Text())
 		case "weights":
-			weights = d.Floats(nil)
+			weights = decodeFloats(d, nil)
 		case "extras":
 			names = d.Value().Get("targetNames")
 		case "primitives":
@@ -80,7 +80,7 @@ func decodeMesh(d *decoder, _ int) (m meshJSON) {
 	}
 	for i, name := range names.Array() {
 		if i < morphs {
-			m.morphs[i].Name = label(name)
+			m.morphs[i].Name = label(name.Raw)
 		}
 	}
 	return m

@@ -16,7 +16,7 @@ func (r *reader) readSkins() {
 		d.Object(func(key string) {
 			switch key {
 			case "name":
-				skin.Name = d.Name()
+				skin.Name = label(d.Text())
 			case "joints":
 				skin.Joints = d.Indices(gltfdoc.Nodes)
 				r.Check(source.CheckCount("joints", len(skin.Joints), source.MaxJoints))
@@ -60,26 +60,26 @@ func decodeNode(d *decoder) (node mesh.Node, children []int, instancing attribut
 	d.Object(func(key string) {
 		switch key {
 		case "name":
-			node.Name = d.Name()
+			node.Name = label(d.Text())
 		case "children":
 			children = d.Indices(gltfdoc.Nodes)
 		case "translation":
-			d.Vector(node.Translation[:])
+			decodeVector(d, node.Translation[:])
 		case "rotation":
 			var q mesh.Vec4
-			d.Vector(q[:])
+			decodeVector(d, q[:])
 			node.Rotation = q.Quat()
 		case "scale":
-			d.Vector(node.Scale[:])
+			decodeVector(d, node.Scale[:])
 		case "matrix":
 			node.Matrix = new(mesh.Mat4)
-			d.Vector(node.Matrix[:])
+			decodeVector(d, node.Matrix[:])
 		case "mesh":
 			node.Mesh = d.Index(gltfdoc.Meshes)
 		case "skin":
 			node.Skin = d.Index(gltfdoc.Skins)
 		case "weights":
-			node.Weights = d.Floats(nil)
+			node.Weights = decodeFloats(d, nil)
 		case "extensions":
 			d.Extension(func(string) { instancing = decodeInstancing(d) }, gltfdoc.Instancing)
 		}

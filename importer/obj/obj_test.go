@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -165,6 +166,22 @@ func TestMaterials(t *testing.T) {
 	}
 	if len(warnings) != 2 || !strings.Contains(warnings[0], "gone.mtl") || !strings.Contains(warnings[1], "line 19: Kd was skipped") {
 		t.Errorf("got warnings %q", warnings)
+	}
+}
+
+func TestNamesInAnOlderEncodingStayDistinct(t *testing.T) {
+	const skin, fur = "\xea\xee\xe6\xe0", "\xec\xe5\xf5" // in Windows-1251
+	folder := t.TempDir()
+	write(t, folder, map[string]string{"m.mtl": "newmtl " + skin + "\nKd 1 0 0\nnewmtl " + fur + "\nKd 0 1 0\n"})
+	m, _, err := format.Load("mtllib m.mtl\n"+corners+"g "+skin+"\nusemtl "+skin+"\nf 1 2 3\ng "+fur+"\nusemtl "+fur+"\nf 3 2 1\n", folder)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if len(m.Nodes) != 2 || len(m.Materials) != 2 || m.Materials[0].BaseColor[0] != 1 || m.Materials[1].BaseColor[1] != 1 {
+		t.Fatalf("got nodes %v and materials %v", m.Nodes, m.Materials)
+	}
+	if names := m.Nodes[0].Name + m.Materials[0].Name; !utf8.ValidString(names) {
+		t.Errorf("the names %q are not UTF-8", names)
 	}
 }
 

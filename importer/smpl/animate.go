@@ -79,7 +79,10 @@ func isBody(m *mesh.Model) bool {
 		return false
 	}
 	joints := m.Skins[0].Joints
-	if len(joints) == 0 || len(m.Nodes) != len(joints)+1 || m.Nodes[len(joints)].Mesh != 0 {
+	if len(joints) == 0 || len(m.Skins[0].InverseBinds) == 0 || m.Meshes[0].Primitives[0].Vertices == nil {
+		return false
+	}
+	if len(m.Nodes) != len(joints)+1 || m.Nodes[len(joints)].Mesh != 0 {
 		return false
 	}
 	for j, node := range joints {

@@ -22,7 +22,7 @@ func (r *reader) readOctahedron() octahedron {
 	return r.newOctahedron(bits.Len32(largest))
 }
 
-func abs[T int32 | int64 | float32](v T) T { return max(v, -v) }
+func abs[T int32 | int64](v T) T { return max(v, -v) }
 
 // unitVectors returns three floats for each pair of integers. Products are converted so that no
 // machine fuses them, and all round alike.
@@ -31,7 +31,7 @@ func (o octahedron) unitVectors(pairs []int32) []float32 {
 	scale := 1 / float32(o.radius)
 	for ; len(pairs) >= 2; pairs = pairs[2:] {
 		y, z := float32(float32(pairs[0])*scale)-1, float32(float32(pairs[1])*scale)-1
-		x := 1 - abs(y) - abs(z)
+		x := 1 - float32(math.Abs(float64(y))) - float32(math.Abs(float64(z)))
 		if x < 0 {
 			y, z = towardZero(y, -x), towardZero(z, -x)
 		}

@@ -3,7 +3,6 @@ package gltfdoc
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -146,18 +145,8 @@ func (d *Decoder) Text() string {
 // Value reads any value, for a caller that takes what it can from it.
 func (d *Decoder) Value() gjson.Result { return gjson.Parse(d.Text()) }
 
-// Name reads a label. Whatever it holds, it is no reason to refuse a file.
-func (d *Decoder) Name() string { return strings.ToValidUTF8(d.Str(), "\uFFFD") }
-
-// Str reads a string, or the spelling of any other value.
-func (d *Decoder) Str() string {
-	if end, escaped := skipString(d.text, d.at); end > 0 && !escaped {
-		start := d.at
-		d.at = end
-		return d.text[start+1 : end-1]
-	}
-	return d.Value().String()
-}
+// Str reads a value as [Unquote] does.
+func (d *Decoder) Str() string { return Unquote(d.Text()) }
 
 // whole parses a count, a size or an offset, however it is spelled.
 func whole(text string) (n int, ok bool) {
@@ -227,24 +216,4 @@ func (d *Decoder) Indices(list List) []int {
 	indices := make([]int, 0, 4)
 	d.Array(func() { indices = append(indices, d.Index(list)) })
 	return indices
-}
-
-// Floats appends an array of numbers to dst.
-func (d *Decoder) Floats(dst []float32) []float32 {
-	d.Array(func() {
-		text := d.Text()
-		if first := byteAt(text, 0); first != '-' && first-'0' > 9 {
-			d.Expected(text, "a number")
-		}
-		x, _ := strconv.ParseFloat(text, 64) // one out of range is infinite, which validation reports
-		dst = append(dst, float32(x))
-	})
-	return dst
-}
-
-// Vector fills dst from an array of exactly that many numbers.
-func (d *Decoder) Vector(dst []float32) {
-	if found := len(d.Floats(dst[:0:len(dst)])); found != len(dst) {
-		d.Fail("found %d numbers, expected %d", found, len(dst))
-	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/meshexport/meshexport/internal/source"
 )
 
@@ -67,6 +69,9 @@ func (o *Object) Set(path, text string) {
 	if text == "" {
 		*o = slices.DeleteFunc(*o, func(m Member) bool { return m.Text == "" })
 	} else if !found {
+		if *o == nil {
+			*o = make(Object, 0, 4) // which most never outgrow
+		}
 		*o = append(*o, Member{key, text})
 	}
 }
@@ -100,7 +105,28 @@ func Array(elements []string) string {
 	if len(elements) == 0 {
 		return ""
 	}
-	return "[" + strings.Join(elements, ",") + "]"
+	size := 1
+	for _, element := range elements {
+		size += len(element) + 1
+	}
+	var text strings.Builder
+	text.Grow(size)
+	separator := byte('[')
+	for _, element := range elements {
+		text.WriteByte(separator)
+		text.WriteString(element)
+		separator = ','
+	}
+	text.WriteByte(']')
+	return text.String()
+}
+
+// Unquote returns the string that JSON spells. Any other value is no fault, and gives its spelling.
+func Unquote(text string) string {
+	if byteAt(text, 0) == '"' && !strings.Contains(text, `\`) {
+		return text[1 : len(text)-1]
+	}
+	return gjson.Parse(text).String()
 }
 
 // Quote returns a string's JSON.

@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"strings"
 	"unicode/utf8"
-	"unsafe"
 )
 
 // FileName returns the name that a URI spells. Some writers escape nothing, so a URI that cannot
@@ -48,7 +47,7 @@ func (u DataURI) Bytes() ([]byte, error) {
 		return []byte(payload), nil
 	}
 	payload = strings.TrimRight(payload, "=\r\n ")
-	data, err := base64.RawStdEncoding.AppendDecode(nil, unsafe.Slice(unsafe.StringData(payload), len(payload)))
+	data, err := base64.RawStdEncoding.AppendDecode(nil, BytesOf(payload))
 	if err != nil {
 		return nil, fmt.Errorf("its data URI is damaged: %w", err)
 	}

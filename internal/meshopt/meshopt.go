@@ -9,10 +9,10 @@ import (
 
 // View describes a compressed buffer view. Its fields are the extension's JSON properties.
 type View struct {
-	Mode       string `json:"mode"`   // ATTRIBUTES, TRIANGLES or INDICES
-	Filter     string `json:"filter"` // empty, NONE, OCTAHEDRAL, QUATERNION, EXPONENTIAL or COLOR
-	Count      int    `json:"count"`
-	ByteStride int    `json:"byteStride"`
+	Mode       string // ATTRIBUTES, TRIANGLES or INDICES
+	Filter     string // empty, NONE, OCTAHEDRAL, QUATERNION, EXPONENTIAL or COLOR
+	Count      int
+	ByteStride int
 }
 
 // maxRatio bounds what a byte of any stream can decode to: at best, one control byte stands for

@@ -42,13 +42,23 @@ func (b bounds) locate(name string) (string, error) {
 	return path, nil
 }
 
-// read follows links, then opens the file through an [os.Root], which also stops a link
-// that appears in between.
+// read opens a file that lies in a readable folder once links are followed. Following them takes a
+// system call for each element of a path, so it first tries the usual case, which needs none.
 func (b bounds) read(path string) ([]byte, error) {
+	if name, err := filepath.Rel(b.folder, path); err == nil && filepath.IsLocal(name) {
+		if data, err := readInside(b.folder, name); err == nil {
+			return data, nil
+		}
+	}
 	folder, name, err := b.within(path, followLinks)
 	if err != nil {
 		return nil, withoutPath(err)
 	}
+	return readInside(folder, name)
+}
+
+// readInside refuses a name that leads out of folder, even by a link that has just appeared.
+func readInside(folder, name string) ([]byte, error) {
 	root, err := os.OpenRoot(folder)
 	if err != nil {
 		return nil, withoutPath(err)

@@ -19,9 +19,12 @@ func AddNode(m *mesh.Model, f *source.File, name string, parent int) int {
 	if name == "" {
 		name = strings.TrimSuffix(filepath.Base(f.Path), filepath.Ext(f.Path))
 	}
-	m.Nodes = append(m.Nodes, mesh.NewNode(name, parent))
+	m.Nodes = append(m.Nodes, mesh.NewNode(validText(name), parent))
 	return len(m.Nodes) - 1
 }
+
+// validText makes a name in some older encoding fit for a model, whose text is UTF-8.
+func validText(name string) string { return strings.ToValidUTF8(name, "\ufffd") }
 
 // AddPrimitive adds a primitive to a node's mesh, which it makes if need be.
 func AddPrimitive(m *mesh.Model, node int, p mesh.Primitive) {
@@ -34,7 +37,7 @@ func AddPrimitive(m *mesh.Model, node int, p mesh.Primitive) {
 
 // Material returns a white material that is not metal, as these formats assume.
 func Material(name string) mesh.Material {
-	m := mesh.NewMaterial(name)
+	m := mesh.NewMaterial(validText(name))
 	m.Metallic = 0
 	return m
 }
@@ -72,5 +75,6 @@ func Refer(f *source.File, folder, located string) (relative string, read func()
 // Image returns the image at a result of Locate, to be read when it is needed.
 func Image(f *source.File, folder, located string) mesh.Image {
 	uri, read := Refer(f, folder, located)
+	uri = validText(uri)
 	return mesh.Image{Name: strings.TrimSuffix(path.Base(uri), path.Ext(uri)), URI: uri, Read: read}
 }

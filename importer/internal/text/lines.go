@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/meshexport/meshexport/internal/source"
 )
@@ -146,10 +145,11 @@ func (l *Line) Keyword() []byte {
 	return word
 }
 
-// Name returns the whole line as valid UTF-8, less any quotes round it.
+// Name returns the whole line, less any quotes round it. It keeps bytes that are not UTF-8, which
+// may be all that tells two names apart.
 func (l Line) Name() string {
 	if len(l) >= 2 && l[0] == '"' && bytes.IndexByte(l[1:], '"') == len(l)-2 {
 		l = l[1 : len(l)-1]
 	}
-	return strings.ToValidUTF8(string(l), "\ufffd")
+	return string(l)
 }
