@@ -11,6 +11,7 @@ import (
 	"github.com/meshexport/meshexport/exporter"
 	"github.com/meshexport/meshexport/exporter/internal/posed"
 	"github.com/meshexport/meshexport/internal/npy"
+	"github.com/meshexport/meshexport/internal/pages"
 	"github.com/meshexport/meshexport/mesh"
 )
 
@@ -63,7 +64,7 @@ func (e Exporter) Export(ctx context.Context, out exporter.Output, m *mesh.Model
 	for first := 0; first < len(a.Times); first += batch {
 		buffer := &buffers[first/batch%2]
 		if *buffer == nil {
-			*buffer = make([]mesh.Vec3, batch*a.width)
+			*buffer = pages.Make[mesh.Vec3](batch * a.width)
 		}
 		frames := min(batch, len(a.Times)-first)
 		vectors := (*buffer)[:frames*a.width]

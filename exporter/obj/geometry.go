@@ -18,7 +18,7 @@ type geometry struct {
 	stream.File
 	frame *posed.Frame
 
-	// These give the number of the "vt" or "vn" statement for the first vertex of a span.
+	// These give the number of the "vt" or "vn" statement for the first vertex of each of a node's spans.
 	firstUV     map[mappedSpan]int
 	firstNormal map[*mesh.Span]int
 
@@ -32,10 +32,10 @@ type mappedSpan struct {
 }
 
 func (l *library) describe(f *posed.Frame) *stream.File {
-	g := &geometry{frame: f, firstUV: map[mappedSpan]int{}, firstNormal: map[*mesh.Span]int{}}
-	g.Printf("# %s\n", exporter.Signature())
+	g := &geometry{frame: f}
+	g.Print("# ", exporter.Signature(), "\n")
 	if l.names != nil {
-		g.Printf("mtllib %s\n", l.file.Name)
+		g.Print("mtllib ", l.file.Name, "\n")
 	}
 	// Readers expect every vertex to have a colour, or none.
 	colors := slices.ContainsFunc(f.Spans, func(s mesh.Span) bool { return len(s.Vertices.Colors) > 0 })
@@ -46,16 +46,19 @@ func (l *library) describe(f *posed.Frame) *stream.File {
 	part, first := mesh.None, numbering{}
 	for i := range f.Pieces {
 		p := &f.Pieces[i]
+		if p.Span.Node != node {
+			g.firstUV, g.firstNormal = map[mappedSpan]int{}, map[*mesh.Span]int{}
+		}
 		// Some readers, such as three.js, take an object with any line or point to have no faces.
 		if p.Span.Node != node || p.Corners != corners {
 			node, corners = p.Span.Node, p.Corners
 			name := cmp.Or(f.Model.Nodes[node].Name, f.Model.Meshes[p.Span.Mesh].Name, "mesh")
-			g.Printf("o %s\n", objects.Take(word(name), ""))
+			g.Print("o ", objects.Take(word(name), ""), "\n")
 		}
 		if p.Part != part {
 			part, first = p.Part, numbering{p.Span.FirstVertex + 1, g.addUVs(p), g.addNormals(p)}
 			if l.names != nil {
-				g.Printf("usemtl %s\n", l.names[p.Material])
+				g.Print("usemtl ", l.names[p.Material], "\n")
 			}
 		}
 		g.addShapes(p, first)

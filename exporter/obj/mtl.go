@@ -23,21 +23,24 @@ type library struct {
 }
 
 func newLibrary(s *posed.Scene, mainName string) *library {
-	if !slices.ContainsFunc(s.Parts, func(p mesh.Part) bool { return s.Primitive(p).Material != mesh.None }) {
-		return new(library)
-	}
-	files, taken := exporter.NewSideNames(mainName), unique.Names{}
-	l := &library{
-		file:     texture.File{Name: files.New("", ".mtl"), Data: fmt.Appendf(nil, "# %s\n", exporter.Signature())},
-		names:    map[int]string{},
-		textures: texture.NewSet(s.Model, files),
-	}
+	l, taken := &library{names: map[int]string{}}, unique.Names{}
+	var used []int
+	var maps []*mesh.Texture
 	for _, part := range s.Parts {
 		if index := s.Primitive(part).Material; l.names[index] == "" {
-			material := posed.Material(s.Model, index)
-			l.names[index] = taken.Take(word(cmp.Or(material.Name, "material")), "")
-			l.add(l.names[index], material)
+			m := posed.Material(s.Model, index)
+			l.names[index] = taken.Take(word(cmp.Or(m.Name, "material")), "")
+			used, maps = append(used, index), append(maps, m.BaseColorMap, m.EmissiveMap, m.NormalMap)
 		}
+	}
+	if slices.Equal(used, []int{mesh.None}) {
+		return new(library)
+	}
+	files := exporter.NewSideNames(mainName)
+	l.file = texture.File{Name: files.New("", ".mtl"), Data: fmt.Appendf(nil, "# %s\n", exporter.Signature())}
+	l.textures = texture.NewSet(s.Model, maps, files)
+	for _, index := range used {
+		l.add(l.names[index], posed.Material(s.Model, index))
 	}
 	return l
 }
@@ -48,7 +51,7 @@ func (l *library) add(name string, m *mesh.Material) {
 		text = append(decimal.Floats(append(text, keyword+" "...), values, ' '), '\n')
 	}
 	image := func(keyword string, t *mesh.Texture) {
-		if file := l.textures.Add(t); file != "" {
+		if file := l.textures.Name(t); file != "" {
 			if t.WrapS == mesh.Clamp && t.WrapT == mesh.Clamp {
 				keyword += " -clamp on"
 			}
@@ -67,7 +70,7 @@ func (l *library) add(name string, m *mesh.Material) {
 	image("norm", m.NormalMap)
 	if m.AlphaMode != mesh.Opaque {
 		numbers("d", m.BaseColor[3])
-		if strings.HasSuffix(l.textures.Add(m.BaseColorMap), ".png") { // a JPEG has no alpha
+		if strings.HasSuffix(l.textures.Name(m.BaseColorMap), ".png") { // a JPEG has no alpha
 			image("map_d", m.BaseColorMap)
 		}
 	}

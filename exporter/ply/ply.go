@@ -82,7 +82,7 @@ func newLayout(s *posed.Scene, opts exporter.Options) *layout {
 
 func (l *layout) describe(f *posed.Frame) *stream.File {
 	file := new(stream.File)
-	file.Printf("%s", l.header(f))
+	file.Print(l.header(f))
 	for i := range f.Spans {
 		file.Rows(f.Spans[i].VertexCount(), l.width(8), func(dst []byte, from, to int) []byte {
 			return l.appendVertices(dst, f, i, from, to)

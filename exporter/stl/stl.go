@@ -83,16 +83,17 @@ const (
 
 func describeBinary(f *posed.Frame) *stream.File {
 	file := new(stream.File)
-	file.Printf("%-*.*s%s", titleSize, titleSize, exporter.Signature(), binary.LittleEndian.AppendUint32(nil, uint32(f.Count(3))))
+	title := fmt.Appendf(nil, "%-*.*s", titleSize, titleSize, exporter.Signature())
+	file.Print(string(binary.LittleEndian.AppendUint32(title, uint32(f.Count(3)))))
 	addFacets(file, f, 4, appendBinary)
 	return file
 }
 
 func describeText(f *posed.Frame) *stream.File {
 	file := new(stream.File)
-	file.Printf("solid %s\n", exporter.Signature())
+	file.Print("solid ", exporter.Signature(), "\n")
 	addFacets(file, f, 20, appendText)
-	file.Printf("endsolid %s\n", exporter.Signature())
+	file.Print("endsolid ", exporter.Signature(), "\n")
 	return file
 }
 

@@ -88,18 +88,12 @@ func (s *stage) writeWeightAnimation() {
 	if len(s.rig.Targets) == 0 {
 		return
 	}
-	tracks := slices.Clone(s.clip.weights)
-	for _, target := range s.rig.Targets {
-		if target.Joint != mesh.None {
-			tracks = append(tracks, s.clip.joints[target.Joint][mesh.Rotation])
-		}
-	}
 	appendWeights := func(dst []byte, time float32) []byte {
 		return append(decimal.Floats(append(dst, '['), s.weightsAt(time), ','), ']')
 	}
 	s.tokens("uniform token[] blendShapes", s.skeleton.targets)
 	s.set("float[] blendShapeWeights", string(appendWeights(nil, atRest)))
-	s.writeSamples("float[] blendShapeWeights", tracks, len(s.rig.Targets), appendWeights)
+	s.writeSamples("float[] blendShapeWeights", s.clip.weightTracks(s.rig), len(s.rig.Targets), appendWeights)
 }
 
 // weightsAt returns the weight of each target. Unlike posing the rig, it costs nothing for each joint.

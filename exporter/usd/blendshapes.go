@@ -50,7 +50,8 @@ func newBlendShape(positions, normals mesh.Deltas) blendShape {
 	if aligned && !slices.Contains(positions.Values, mesh.Vec3{}) {
 		return blendShape{positions.Indices, positions.Values, normals.Values}
 	}
-	var b blendShape
+	most := max(len(positions.Values), len(normals.Values))
+	b := blendShape{make([]uint32, 0, most), make([]mesh.Vec3, 0, most), make([]mesh.Vec3, 0, len(normals.Values))}
 	for p, n := (deltaReader{Deltas: positions}), (deltaReader{Deltas: normals}); min(p.vertex(), n.vertex()) != pastTheEnd; {
 		vertex := min(p.vertex(), n.vertex())
 		offset, normal := p.take(vertex), n.take(vertex)

@@ -1,8 +1,10 @@
 package usd
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/meshexport/meshexport/mesh"
@@ -31,12 +33,30 @@ func newClip(rig *mesh.Rig, index int, rate float64) clip {
 	return c
 }
 
-// mostValues bounds a skeleton's joints times its samples: it allows 1,000 joints an hour at 60 Hz.
+// weightTracks returns the tracks that any weight follows, among which some may be nil.
+func (c *clip) weightTracks(rig *mesh.Rig) []*mesh.Track {
+	tracks := slices.Clone(c.weights)
+	for _, target := range rig.Targets {
+		if target.Joint != mesh.None {
+			tracks = append(tracks, c.joints[target.Joint][mesh.Rotation])
+		}
+	}
+	return tracks
+}
+
+// mostValues bounds a skeleton's samples times its joints, or its targets: it allows 1,000 an hour at 60 Hz.
 const mostValues = 1 << 28
 
 // checkSize refuses a clip that would make a huge file. A skeleton's sample holds every animated
-// joint, so the file grows as the square of the joints if each has its own key times.
+// joint, or every target, so the file grows as their square if each has its own key times.
 func (c *clip) checkSize(rig *mesh.Rig) error {
+	check := func(tracks []*mesh.Track, count int, what string) error {
+		if times, _ := sampleTimes(tracks); len(times)*count > mostValues {
+			return fmt.Errorf("clip %q needs %d samples of %d %s, but USD output holds at most %d in all; give its channels the same key times, or shorten it",
+				rig.Clips[c.index].Name, len(times), count, what, mostValues)
+		}
+		return nil
+	}
 	var tracks []*mesh.Track
 	joints := map[int]bool{}
 	for _, b := range rig.BindOrder {
@@ -44,11 +64,7 @@ func (c *clip) checkSize(rig *mesh.Rig) error {
 			joints[j], tracks = true, append(tracks, c.joints[j][:]...)
 		}
 	}
-	if times, _ := sampleTimes(tracks); len(times)*len(joints) > mostValues {
-		return fmt.Errorf("clip %q needs %d samples of %d joints, but USD output holds at most %d in all; give its channels the same key times, or shorten it",
-			rig.Clips[c.index].Name, len(times), len(joints), mostValues)
-	}
-	return nil
+	return cmp.Or(check(tracks, len(joints), "joints"), check(c.weightTracks(rig), len(rig.Targets), "morph targets"))
 }
 
 // timeCode converts seconds. A time that is the float32 nearest to a frame's becomes that frame.

@@ -3,6 +3,7 @@ package usd
 import (
 	"math"
 
+	"github.com/meshexport/meshexport/exporter"
 	"github.com/meshexport/meshexport/exporter/internal/texture"
 	"github.com/meshexport/meshexport/exporter/internal/unique"
 	"github.com/meshexport/meshexport/mesh"
@@ -15,9 +16,10 @@ type material struct {
 	colors bool // whether any vertices that use it have colours
 }
 
-// findMaterials names the materials in use, and reads their images into textures.
-func (s *stage) findMaterials(textures texture.Set) {
-	s.textures, s.materialOf = textures, map[int]*material{}
+// findMaterials names the materials in use, and reads their images.
+func (s *stage) findMaterials(files *exporter.SideNames) {
+	s.materialOf = map[int]*material{}
+	var maps []*mesh.Texture
 	names := unique.Names{}
 	for _, part := range s.rig.Parts {
 		p := s.rig.Primitive(part)
@@ -30,11 +32,12 @@ func (s *stage) findMaterials(textures texture.Set) {
 			m.name = newName(names, m.Name, "material")
 			s.materials, s.materialOf[p.Material] = append(s.materials, m), m
 			for _, t := range m.Maps() {
-				s.textures.Add(*t)
+				maps = append(maps, *t)
 			}
 		}
 		m.colors = m.colors || len(p.Vertices.Colors) > 0
 	}
+	s.textures = texture.NewSet(s.rig.Model, maps, files)
 }
 
 func (s *stage) writeMaterials() {
@@ -109,7 +112,7 @@ func (n *network) writeInput(declaration, value, shader, output string) {
 
 // writeTexture writes the shaders that look up a texture, and returns name, or "" if there is no image.
 func (n *network) writeTexture(name string, t *mesh.Texture, colorSpace string, scale mesh.Vec4, bias float32) string {
-	file := n.textures.Add(t)
+	file := n.textures.Name(t)
 	if file == "" {
 		return ""
 	}

@@ -46,7 +46,7 @@ func (e Exporter) EstimateSize(m *mesh.Model, opts exporter.Options) (int64, err
 	if err != nil {
 		return 0, err
 	}
-	s.findMaterials(texture.NewSet(m, exporter.NewSideNames("model")))
+	s.findMaterials(exporter.NewSideNames("model"))
 	s.describe()
 	size := s.EstimateSize() + s.textures.Size()
 	if e.Zip {
@@ -62,7 +62,7 @@ func (e Exporter) Export(ctx context.Context, out exporter.Output, m *mesh.Model
 		return err
 	}
 	names := exporter.NewSideNames(out.Name())
-	s.findMaterials(texture.NewSet(m, names))
+	s.findMaterials(names)
 	if e.Zip {
 		s.textures.Warn(out)
 		s.describe()

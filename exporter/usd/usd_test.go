@@ -170,3 +170,31 @@ func TestAClipTooLargeToWriteIsRefused(t *testing.T) {
 		t.Errorf("with times of their own, the error is %v", err)
 	}
 }
+
+func TestWeightsTooManyToWriteAreRefused(t *testing.T) {
+	m := exporttest.Tetrahedron()
+	m.Meshes[0].Morphs, m.Meshes[0].Primitives[0].Vertices.Targets = make([]mesh.Morph, 1), make([]mesh.Target, 1)
+	m.Nodes, m.Clips = slices.Repeat(m.Nodes, 12_000), []mesh.Clip{{}}
+	for i := range m.Nodes {
+		m.Clips[0].Channels = append(m.Clips[0].Channels, mesh.Channel{
+			Node: i, Property: mesh.Weights, Times: []float32{float32(2 * i), float32(2*i + 1)}, Values: []float32{0, 1},
+		})
+	}
+	if err := (usd.Exporter{}).Validate(m, exporter.Options{}); err == nil || !strings.Contains(err.Error(), "24000 samples of 12000 morph targets") {
+		t.Errorf("the error is %v", err)
+	}
+}
+
+func TestSplinesWithKeysOfTheirOwnShareSamples(t *testing.T) {
+	const joints = 50
+	m := turning(rigtest.Config{Joints: joints})
+	for i := range m.Clips[0].Channels {
+		c := &m.Clips[0].Channels[i]
+		c.Interpolation, c.Times = mesh.CubicSpline, []float32{float32(i) / 1009, 1 + float32(i)/997}
+		c.Values = slices.Concat(make([]float32, 4), c.Values[:4], make([]float32, 8), c.Values[4:], make([]float32, 4))
+	}
+	text := exporttest.Export(t, usd.Exporter{}, m, exporter.Options{}).Main.String()
+	if samples := strings.Count(text, ": [("); samples <= 2*joints || samples > 2*joints+256 {
+		t.Errorf("%d keys take %d samples", 2*joints, samples)
+	}
+}

@@ -2,6 +2,7 @@ package npy
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -71,4 +72,25 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestValuesOfManyUnalignedBlocks(t *testing.T) {
+	data, want := []byte{0}, make([]int, 2500)
+	for i := range want {
+		want[i] = i - 1000
+		data = binary.BigEndian.AppendUint32(data, uint32(want[i]))
+	}
+	if got, err := Values[int](&Array{DType: ">i4", Shape: []int{len(want)}, Data: data[1:]}); err != nil || !slices.Equal(got, want) {
+		t.Errorf("the values are %v: %v", got, err)
+	}
+}
+
+func BenchmarkValues(b *testing.B) {
+	a := &Array{DType: "<f8", Shape: []int{1 << 22}, Data: make([]byte, 8<<22)}
+	b.SetBytes(int64(len(a.Data)))
+	for b.Loop() {
+		if _, err := Values[float32](a); err != nil {
+			b.Fatal(err)
+		}
+	}
 }

@@ -5,11 +5,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 	"strconv"
 	"strings"
-
-	"github.com/x448/float16"
 )
 
 // Array is an array as NumPy stores it.
@@ -60,70 +57,4 @@ func field(header, key, stop string) string {
 		rest = rest[:end]
 	}
 	return strings.TrimSpace(rest)
-}
-
-// Values converts an array of booleans, integers or floats to T, in C order.
-func Values[T ~float32 | ~float64 | ~int | ~int64](a *Array) ([]T, error) {
-	size, decode := decoder[T](a.DType)
-	if decode == nil {
-		return nil, fmt.Errorf("the array has the type %q, which is not a plain number", a.DType)
-	}
-	count := 1.0 // a float cannot wrap around
-	for _, n := range a.Shape {
-		count *= float64(n)
-	}
-	if !(count >= 0 && count <= float64(len(a.Data)/size)) {
-		return nil, fmt.Errorf("the array is truncated: %d bytes cannot hold the shape %v of %q", len(a.Data), a.Shape, a.DType)
-	}
-	values := make([]T, int(count))
-	for i := range values {
-		at := i
-		if a.Fortran {
-			at = fortranIndex(i, a.Shape)
-		}
-		values[i] = decode(a.Data[at*size:])
-	}
-	return values, nil
-}
-
-// fortranIndex returns where Fortran order keeps the element that C order keeps at i.
-func fortranIndex(i int, shape []int) (at int) {
-	for axis := len(shape) - 1; axis >= 0; axis-- {
-		at = at*shape[axis] + i%shape[axis]
-		i /= shape[axis]
-	}
-	return at
-}
-
-// decoder returns an element's size and a function that reads one, or nil for an unknown type.
-func decoder[T ~float32 | ~float64 | ~int | ~int64](dtype string) (int, func([]byte) T) {
-	var order binary.ByteOrder = binary.LittleEndian
-	if strings.HasPrefix(dtype, ">") {
-		order = binary.BigEndian
-	}
-	switch strings.TrimLeft(dtype, "<>|=") {
-	case "b1", "u1":
-		return 1, func(b []byte) T { return T(b[0]) }
-	case "i1":
-		return 1, func(b []byte) T { return T(int8(b[0])) }
-	case "u2":
-		return 2, func(b []byte) T { return T(order.Uint16(b)) }
-	case "i2":
-		return 2, func(b []byte) T { return T(int16(order.Uint16(b))) }
-	case "u4":
-		return 4, func(b []byte) T { return T(order.Uint32(b)) }
-	case "i4":
-		return 4, func(b []byte) T { return T(int32(order.Uint32(b))) }
-	case "u8":
-		return 8, func(b []byte) T { return T(order.Uint64(b)) }
-	case "i8":
-		return 8, func(b []byte) T { return T(int64(order.Uint64(b))) }
-	case "f2":
-		return 2, func(b []byte) T { return T(float16.Frombits(order.Uint16(b)).Float32()) }
-	case "f4":
-		return 4, func(b []byte) T { return T(math.Float32frombits(order.Uint32(b))) }
-	case "f8":
-		return 8, func(b []byte) T { return T(math.Float64frombits(order.Uint64(b))) }
-	}
-	return 0, nil
 }

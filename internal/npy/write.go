@@ -39,10 +39,16 @@ func Write(w io.Writer, data []float32, shape ...int) error {
 
 // Bytes returns the "<f4" encoding of numbers or vectors. On a little-endian machine it shares their memory.
 func Bytes[T ~float32 | ~[3]float32 | ~[4]float32](data []T) []byte {
-	if binary.NativeEndian.Uint16([]byte{1, 0}) != 1 {
+	if !littleEndian {
 		encoded, _ := binary.Append(nil, binary.LittleEndian, data) // T has a fixed size, so this cannot fail
 		return encoded
 	}
-	var element T
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), len(data)*int(unsafe.Sizeof(element)))
+	return bytesOf(data)
+}
+
+var littleEndian = binary.NativeEndian.Uint16([]byte{1, 0}) == 1
+
+// bytesOf returns the memory of some elements.
+func bytesOf[T any](elements []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(elements))), len(elements)*int(unsafe.Sizeof(*new(T))))
 }

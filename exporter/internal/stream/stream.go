@@ -5,7 +5,6 @@ package stream
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"math"
 	"sync"
@@ -71,12 +70,6 @@ func (f *File) Print(pieces ...string) {
 	for _, piece := range pieces {
 		c.text = append(c.text, piece...)
 	}
-}
-
-// Printf adds formatted text.
-func (f *File) Printf(format string, args ...any) {
-	c, _ := f.open()
-	c.text = fmt.Appendf(c.text, format, args...)
 }
 
 // Rows adds count rows, each as long as about width numbers.

@@ -24,11 +24,11 @@ func TestWritesInOrderAndEstimates(t *testing.T) {
 				return dst
 			}
 			count := random.IntN(1 << random.IntN(16))
-			file.Printf("section %d\n", s)
+			file.Print("section ", fmt.Sprint(s), "\n")
 			file.Rows(count, random.IntN(9), rows)
 			want = rows(fmt.Appendf(want, "section %d\n", s), 0, count)
 		}
-		file.Printf("end")
+		file.Print("end")
 		want = append(want, "end"...)
 
 		var got bytes.Buffer

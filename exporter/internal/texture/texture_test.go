@@ -26,9 +26,9 @@ func TestImagesBecomePNGOrJPEGByContent(t *testing.T) {
 	m := &mesh.Model{Images: []mesh.Image{
 		holding("maps/wood.png", "\xff\xd8 really a JPEG"), holding("wood.BMP", bitmap.String()), holding("", "\xabKTX 20"), {},
 	}}
-	set := NewSet(m, exporter.NewSideNames("chair.obj"))
+	set := NewSet(m, []*mesh.Texture{{Image: 0}, {Image: 1}, nil, {Image: 2}, {Image: 3}, {Image: 0}}, exporter.NewSideNames("chair.obj"))
 	for i, want := range []string{"chair_wood.jpg", "chair_wood.png", "", "", "chair_wood.jpg"} {
-		if got := set.Add(&mesh.Texture{Image: i % len(m.Images)}); got != want {
+		if got := set.Name(&mesh.Texture{Image: i % len(m.Images)}); got != want {
 			t.Errorf("image %d is %q, want %q", i, got, want)
 		}
 	}
