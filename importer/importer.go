@@ -1,4 +1,6 @@
 // Package importer reads a model from a file of any supported format, which it tells by content.
+//
+// Programs call [Load], [LoadBytes] or [LoadReader]. The packages below this one each read one format for them.
 package importer
 
 import (

@@ -40,24 +40,38 @@ func imageType(data []byte) (mimeType, extension string) {
 	return "application/octet-stream", ".bin"
 }
 
-// addImages appends the images that the source lacks, if a material uses them.
+// addImages appends the images that the source lacks, if a material uses them. Each becomes a PNG
+// or a JPEG, which every viewer reads.
 func (e *editor) addImages() {
-	used := make([]bool, len(e.model.Images))
+	var textures []*mesh.Texture
 	for i := range e.model.Materials {
 		for _, field := range e.model.Materials[i].Maps() {
-			if t := *field; t != nil {
-				used[t.Image] = true
+			if t := *field; t != nil && t.Image >= len(e.was.Images) {
+				textures = append(textures, t)
 			}
 		}
 	}
-	e.images = slices.Repeat([]int{mesh.None}, len(used))
+	set := texture.NewSet(e.model, textures, exporter.NewSideNames(""))
+	var faults exporter.Memory
+	set.Warn(&faults)
+	e.warnings = append(e.warnings, faults.Warnings...)
+
+	e.images = slices.Repeat([]int{mesh.None}, len(e.model.Images))
+	files := set.Files // in the order of their images
 	for i := range e.images {
 		if i < len(e.was.Images) {
 			e.images[i] = i
-		} else if used[i] {
-			e.images[i] = e.addImage(i)
+		} else if set.Name(&mesh.Texture{Image: i}) != "" {
+			e.images[i], files = e.addImage(i, files[0].Data), files[1:]
 		}
 	}
+}
+
+func (e *editor) addImage(i int, data []byte) int {
+	var json object
+	json.Set("name", nameText(e.model.Images[i].Name))
+	e.storeImage(&json, e.imageLabel(i), data)
+	return e.add(gltfdoc.Images, json.String())
 }
 
 // keepImages writes the source's images, with a single pixel for each orphan.
@@ -81,7 +95,7 @@ func (e *editor) keepImage(i int) {
 	setIf(&json, was.Name != now.Name, "name", nameText(now.Name))
 	setIf(&json, was.MIMEType != now.MIMEType, "mimeType", nameText(now.MIMEType))
 	data, err := readImage(now)
-	view, inView := e.doc.Lookup(json.Get("bufferView"), gltfdoc.BufferViews)
+	view := e.doc.ImageViews[i]
 	switch {
 	case err != nil:
 		e.warn("image %d is not included: %v", i, err)
@@ -89,7 +103,7 @@ func (e *editor) keepImage(i int) {
 			json.Set("uri", uriText(now.URI))
 			json.Set("bufferView", "")
 		}
-	case !inView || !bytes.Equal(data, e.doc.Bytes(view)):
+	case view == mesh.None || !bytes.Equal(data, e.doc.Bytes(view)):
 		e.storeImage(&json, e.imageLabel(i), data)
 	}
 	e.put(gltfdoc.Images, i, json.String())
@@ -104,21 +118,6 @@ func readImage(image *mesh.Image) ([]byte, error) {
 		return nil, errors.New("it is empty")
 	}
 	return data, err
-}
-
-// addImage appends an image as a PNG or a JPEG, which every viewer reads, or returns mesh.None.
-func (e *editor) addImage(i int) int {
-	set := texture.NewSet(e.model, exporter.NewSideNames(""))
-	if set.Add(&mesh.Texture{Image: i}) == "" {
-		var out exporter.Memory
-		set.Warn(&out)
-		e.warnings = append(e.warnings, out.Warnings...)
-		return mesh.None
-	}
-	var json object
-	json.Set("name", nameText(e.model.Images[i].Name))
-	e.storeImage(&json, e.imageLabel(i), set.Files[0].Data)
-	return e.add(gltfdoc.Images, json.String())
 }
 
 func (e *editor) storeImage(json *object, label string, data []byte) {

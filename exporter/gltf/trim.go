@@ -23,7 +23,7 @@ type trimmer struct {
 
 func (e *editor) trimBuffers() error {
 	t := trimmer{editor: e, accessors: e.orphanAccessors()}
-	if t.accessors.was == nil && !e.changed(viewReferences()) {
+	if t.accessors.was == nil && !e.mayOrphanViews() {
 		return nil
 	}
 	t.whole = e.usageOf(viewReferences())

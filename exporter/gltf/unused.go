@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meshexport/meshexport/internal/gltfdoc"
+	"github.com/meshexport/meshexport/mesh"
 )
 
 // usage says which elements of a list the source refers to, and which the output does.
@@ -49,6 +50,17 @@ func (e *editor) changed(refs references) bool {
 		}
 	}
 	return false
+}
+
+// mayOrphanViews is changed for viewReferences, but overlooks images that were never in a view.
+// Most exports move those.
+func (e *editor) mayOrphanViews() bool {
+	for i, view := range e.doc.ImageViews {
+		if view != mesh.None && e.list(gltfdoc.Images)[i] != e.doc.Lists[gltfdoc.Images][i] {
+			return true
+		}
+	}
+	return e.changed(references{gltfdoc.Meshes: nil})
 }
 
 func (e *editor) usageOf(refs references) usage {

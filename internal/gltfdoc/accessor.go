@@ -30,7 +30,8 @@ type Accessor struct {
 // Sparse holds which of an accessor's elements are replaced, and by what.
 type Sparse struct{ Indices, Values Elements }
 
-// These tables stand in for the library's methods, which build a map at each call.
+// How a file spells each component type and accessor type, and their sizes. The schema's own
+// methods build a map at each call.
 var (
 	ComponentCodes = [...]int{gltf.ComponentByte: 5120, gltf.ComponentUbyte: 5121, gltf.ComponentShort: 5122, gltf.ComponentUshort: 5123, gltf.ComponentUint: 5125, gltf.ComponentFloat: 5126}
 	componentSizes = [...]int{gltf.ComponentByte: 1, gltf.ComponentUbyte: 1, gltf.ComponentShort: 2, gltf.ComponentUshort: 2, gltf.ComponentUint: 4, gltf.ComponentFloat: 4}

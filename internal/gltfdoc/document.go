@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/meshexport/meshexport/internal/source"
+	"github.com/meshexport/meshexport/mesh"
 )
 
 // Document is a parsed file whose buffers, views and accessors have been checked against each
@@ -26,6 +27,9 @@ type Document struct {
 	Buffers   []Buffer
 	Views     []View
 	Accessors []Accessor
+
+	// ImageViews holds the view that each image is in, or mesh.None.
+	ImageViews []int
 
 	// Imported is the model as the importer returned it.
 	Imported *Snapshot
@@ -49,6 +53,7 @@ func Parse(f *source.File) (*Document, error) {
 	}
 	d := &Decoder{Document: doc}
 	doc.Buffers = Decode(d, Buffers, func(d *Decoder, i int) Buffer { return d.buffer(f, i == 0, chunk) })
+	doc.ImageViews = Decode(d, Images, doc.imageView)
 	doc.Views = DecodeInParallel(d, BufferViews, (*Decoder).view)
 	if doc.Accessors = DecodeInParallel(d, Accessors, (*Decoder).accessor); d.Failed() {
 		return nil, d.Err()
@@ -59,6 +64,13 @@ func Parse(f *source.File) (*Document, error) {
 		}
 	}
 	return doc, nil
+}
+
+func (doc *Document) imageView(_ *Decoder, image int) int {
+	if view, ok := doc.Lookup(ParseObject(doc.Lists[Images][image]).Get("bufferView"), BufferViews); ok {
+		return view
+	}
+	return mesh.None
 }
 
 func checkVersion(asset string) error {

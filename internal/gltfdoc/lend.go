@@ -3,6 +3,8 @@ package gltfdoc
 import (
 	"cmp"
 	"slices"
+
+	"github.com/meshexport/meshexport/mesh"
 )
 
 // Lent returns the memory of an accessor's elements, or of its sparse values, if the imported model
@@ -26,7 +28,7 @@ func (doc *Document) findOverlaps() []bool {
 		start, end       int
 		buffer, accessor int32
 	}
-	spans := make([]span, 0, len(doc.Accessors)+len(doc.Lists[Images]))
+	spans := make([]span, 0, len(doc.Accessors)+len(doc.ImageViews))
 	add := func(view, offset, length, accessor int) {
 		v := &doc.Views[view]
 		spans = append(spans, span{v.ByteOffset + offset, v.ByteOffset + offset + length, int32(v.Buffer), int32(accessor)})
@@ -37,9 +39,9 @@ func (doc *Document) findOverlaps() []bool {
 		}
 	}
 	noAccessor := len(doc.Accessors)
-	for _, image := range doc.Lists[Images] {
-		if i, ok := doc.Lookup(ParseObject(image).Get("bufferView"), BufferViews); ok {
-			add(i, 0, doc.Views[i].ByteLength, noAccessor)
+	for _, view := range doc.ImageViews {
+		if view != mesh.None {
+			add(view, 0, doc.Views[view].ByteLength, noAccessor)
 		}
 	}
 	slices.SortFunc(spans, func(a, b span) int { return cmp.Or(int(a.buffer-b.buffer), a.start-b.start) })
