@@ -74,7 +74,7 @@ func (s *streamer) blockTable(scale float32) ptx.Address {
 func (s *streamer) putHalf(to table, block *plan.Block, scale float32, which plan.Half) {
 	offsets := to[s.stepBytes():][:0]
 	for term, target := range block.Targets {
-		s.eachVertex(func(c, v int) { putDelta(to, c, v, term, block.Deltas[c][v][term].Mul(scale), which) })
+		s.eachVertex(func(c, v int) { putDelta(to, c, v, term, &block.Deltas[c][v][term], scale, which) })
 		offsets.ints(int(target) * weightPitch)
 	}
 }

@@ -31,11 +31,12 @@ func (g *generator) hasMMA() bool { return g.Target.Has(ptx.FeatureTF32) }
 func (d *deformer) stepBytes() int { return d.Members / 2 * 3 * fragmentBytes }
 
 // putDelta writes half of a vertex's scaled delta for one term into a step's fragments.
-func putDelta(step table, cluster, member, term int, delta mesh.Vec3, which plan.Half) {
+func putDelta(step table, cluster, member, term int, delta *mesh.Vec3, scale float32, which plan.Half) {
 	lane, within := cluster*plan.Lanes+term/laneTerms, term%laneTerms
 	register := within/2*2 + member%2
 	at := member/2*3*fragmentBytes + lane*wordBytes + 4*register + 2*(within%2)
 	for c, x := range delta {
+		x = float32(x * scale) // rounded, so that no platform fuses it into the difference
 		half := float16.Fromfloat32(x)
 		if which == plan.Low {
 			half = float16.Fromfloat32(x - half.Float32())

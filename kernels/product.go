@@ -149,13 +149,13 @@ func (m *multiplier) fillDeltas(t *table) {
 	parallel.For(len(m.Tiles), func(i int) {
 		tile := &m.Tiles[i]
 		deltas := each(tile.Count, func(int) []mesh.Vec3 { return make([]mesh.Vec3, len(m.Terms)) })
-		tile.Moves(m.g.rig, plan.Positions, func(place, target int, delta mesh.Vec3) { deltas[place][column[target]] = delta })
+		tile.Moves(m.g.rig, plan.Positions, func(place, target int, delta *mesh.Vec3) { deltas[place][column[target]] = *delta })
 		for w := range tile.Warps {
 			m.eachVertex(func(cluster, member int) {
 				own := deltas[tile.Vertex(tile.Warps[w].Places[cluster][member])]
 				for k, term := range m.Terms {
 					step := (*t)[((i*m.warps+w)*m.steps+k/plan.StepTerms)*m.stepBytes():]
-					putDelta(step, cluster, member, k%plan.StepTerms, own[column[term.Target]].Mul(m.Scale), term.Delta)
+					putDelta(step, cluster, member, k%plan.StepTerms, &own[column[term.Target]], m.Scale, term.Delta)
 				}
 			})
 		}

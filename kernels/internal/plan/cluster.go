@@ -75,7 +75,7 @@ func seat(rank, warps, tile int) int {
 func (t *Tile) singles(rig *mesh.Rig, places int) []cluster {
 	all := make([]cluster, places)
 	for _, a := range []Attribute{Positions, Normals, Tangents} {
-		t.Moves(rig, a, func(place, target int, _ mesh.Vec3) { all[place].targets |= 1 << (target % 64) })
+		t.Moves(rig, a, func(place, target int, _ *mesh.Vec3) { all[place].targets |= 1 << (target % 64) })
 	}
 	for place := range all {
 		all[place].places[0] = place

@@ -24,7 +24,7 @@ type Entry struct {
 
 type move struct {
 	target int32
-	delta  mesh.Vec3
+	delta  *mesh.Vec3
 }
 
 // NewLists returns the lists of each of the layout's tiles.
@@ -34,7 +34,7 @@ func NewLists(rig *mesh.Rig, l *Layout, a Attribute) []Lists {
 		t, lists := &l.Tiles[i], &all[i]
 		lists.Warps, lists.warpTargets = make([][]Entry, len(t.Warps)), make([][]int32, len(t.Warps))
 		var moves [][]move
-		t.Moves(rig, a, func(place, target int, delta mesh.Vec3) {
+		t.Moves(rig, a, func(place, target int, delta *mesh.Vec3) {
 			if moves == nil {
 				moves = make([][]move, t.Count)
 			}
@@ -82,7 +82,7 @@ func (l *Lists) entries(w *Warp, members int, moves func(place int) []move) ([]E
 		for v, place := range w.Places[c][:members] {
 			for _, m := range moves(place) {
 				local, _ := slices.BinarySearch(l.Targets, m.target)
-				entries[entryOf[local]].Deltas[c][v] = m.delta
+				entries[entryOf[local]].Deltas[c][v] = *m.delta
 			}
 		}
 	}

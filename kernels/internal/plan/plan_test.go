@@ -117,7 +117,7 @@ func TestListsAndBlocksKeepEveryDelta(t *testing.T) {
 		for i, lists := range NewLists(rig, l, a) {
 			tile := &l.Tiles[i]
 			want, listed, blocked := map[key]mesh.Vec3{}, map[key]mesh.Vec3{}, map[key]mesh.Vec3{}
-			tile.Moves(rig, a, func(place, target int, d mesh.Vec3) { want[key{place, target}] = d })
+			tile.Moves(rig, a, func(place, target int, d *mesh.Vec3) { want[key{place, target}] = *d })
 			for w, warp := range tile.Warps {
 				add := func(to map[key]mesh.Vec3, c, v int, target int32, d mesh.Vec3) {
 					if k := (key{warp.Places[c][v], int(lists.Targets[target])}); k.place < tile.Count && d != (mesh.Vec3{}) {

@@ -55,8 +55,8 @@ func NewProduct(rig *mesh.Rig, group Group) *Product {
 	peak := make([]float32, len(rig.Targets)) // the square of each target's longest delta
 	moves := 0
 	for _, run := range group.Runs {
-		(&Tile{Run: run}).Moves(rig, Positions, func(_, target int, delta mesh.Vec3) {
-			peak[target] = max(peak[target], delta.LenSqr(), math.SmallestNonzeroFloat32)
+		(&Tile{Run: run}).Moves(rig, Positions, func(_, target int, delta *mesh.Vec3) {
+			peak[target] = max(peak[target], square(delta), math.SmallestNonzeroFloat32)
 			moves++
 		})
 	}
@@ -98,23 +98,24 @@ func unsplit(rig *mesh.Rig, group Group, targets []int, peak []float32) []bool {
 	whole := make([]bool, len(rig.Targets))
 	for _, target := range driven {
 		fits := true
-		eachDelta(spans, target, func(vertex int, d mesh.Vec3) { fits = fits && spent[vertex]+d.LenSqr() <= budget*budget })
+		eachDelta(spans, target, func(vertex int, d *mesh.Vec3) { fits = fits && spent[vertex]+square(d) <= budget*budget })
 		if whole[target] = fits; fits {
-			eachDelta(spans, target, func(vertex int, d mesh.Vec3) { spent[vertex] += d.LenSqr() })
+			eachDelta(spans, target, func(vertex int, d *mesh.Vec3) { spent[vertex] += square(d) })
 		}
 	}
 	return whole
 }
 
 // eachDelta calls visit with each position delta of one of the rig's targets, and its output vertex.
-func eachDelta(spans []*mesh.Span, target int, visit func(vertex int, delta mesh.Vec3)) {
+func eachDelta(spans []*mesh.Span, target int, visit func(vertex int, delta *mesh.Vec3)) {
 	for _, span := range spans {
 		k := target - span.FirstTarget
 		if k < 0 || k >= len(span.Vertices.Targets) {
 			continue
 		}
 		d := span.Vertices.Targets[k].Positions
-		for i, delta := range d.Values {
+		for i := range d.Values {
+			delta := &d.Values[i]
 			if d.Indices != nil {
 				i = int(d.Indices[i])
 			}
@@ -122,6 +123,9 @@ func eachDelta(spans []*mesh.Span, target int, visit func(vertex int, delta mesh
 		}
 	}
 }
+
+// square is LenSqr without the copy, which costs more than the arithmetic.
+func square(v *mesh.Vec3) float32 { return v[0]*v[0] + v[1]*v[1] + v[2]*v[2] }
 
 // radius returns half the diagonal of the points' bounding box.
 func radius(points []mesh.Vec3) float32 {

@@ -4,6 +4,7 @@
 package plan
 
 import (
+	"slices"
 	"sort"
 
 	"github.com/meshexport/meshexport/mesh"
@@ -63,19 +64,23 @@ func (t *Tile) Sources(rig *mesh.Rig, visit func(place, span, vertex int)) {
 
 // Moves calls visit with each delta of the attribute that is not zero, and the rig's target for it.
 // Each vertex's targets come in increasing order.
-func (t *Tile) Moves(rig *mesh.Rig, a Attribute, visit func(place, target int, delta mesh.Vec3)) {
+func (t *Tile) Moves(rig *mesh.Rig, a Attribute, visit func(place, target int, delta *mesh.Vec3)) {
 	for _, p := range pieces(rig, t.First, t.Count) {
 		span := &rig.Spans[p.span]
 		for k := range span.Vertices.Targets {
 			d := a.Deltas(&span.Vertices.Targets[k])
-			vertex := func(i int) int { return i }
+			first, end := min(p.source, len(d.Values)), min(p.source+p.count, len(d.Values))
 			if d.Indices != nil {
-				vertex = func(i int) int { return int(d.Indices[i]) }
+				first, _ = slices.BinarySearch(d.Indices, uint32(p.source))
+				end, _ = slices.BinarySearch(d.Indices, uint32(p.source+p.count))
 			}
-			i := sort.Search(len(d.Values), func(i int) bool { return vertex(i) >= p.source })
-			for ; i < len(d.Values) && vertex(i) < p.source+p.count; i++ {
-				if d.Values[i] != (mesh.Vec3{}) {
-					visit(p.place+vertex(i)-p.source, span.FirstTarget+k, d.Values[i])
+			for i := first; i < end; i++ {
+				vertex := i
+				if d.Indices != nil {
+					vertex = int(d.Indices[i])
+				}
+				if delta := &d.Values[i]; delta[0] != 0 || delta[1] != 0 || delta[2] != 0 {
+					visit(p.place+vertex-p.source, span.FirstTarget+k, delta)
 				}
 			}
 		}
