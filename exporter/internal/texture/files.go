@@ -92,7 +92,7 @@ func portable(data []byte) (encoded, error) {
 	case bytes.HasPrefix(data, []byte("\xff\xd8")):
 		return encoded{data, ".jpg"}, nil
 	}
-	pixels, err := decodePixels(data)
+	pixels, err := decode(data)
 	if err != nil {
 		return encoded{}, err
 	}

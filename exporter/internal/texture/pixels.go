@@ -12,7 +12,6 @@ import (
 
 	_ "golang.org/x/image/bmp"
 	_ "golang.org/x/image/tiff"
-	_ "golang.org/x/image/webp"
 
 	"github.com/meshexport/meshexport/mesh"
 )
@@ -27,7 +26,7 @@ func Pixels(m *mesh.Model, textures []*mesh.Texture) (images []*image.NRGBA, war
 }
 
 func decode(data []byte) (image.Image, error) {
-	size, _, err := image.DecodeConfig(bytes.NewReader(data))
+	size, format, err := image.DecodeConfig(bytes.NewReader(data))
 	switch {
 	case errors.Is(err, image.ErrFormat):
 		return nil, errors.New("it is not a PNG, JPEG, WebP, BMP or TIFF image")
@@ -37,6 +36,9 @@ func decode(data []byte) (image.Image, error) {
 		return nil, fmt.Errorf("it has %d by %d pixels; from 1 to %d are read", size.Width, size.Height, maxPixels)
 	}
 	pixels, _, err := image.Decode(bytes.NewReader(data))
+	if err == nil && format == "webp" {
+		pixels = correctWebP(pixels)
+	}
 	return pixels, err
 }
 

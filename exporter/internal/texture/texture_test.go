@@ -2,6 +2,7 @@ package texture
 
 import (
 	"bytes"
+	"encoding/base64"
 	"image"
 	"image/color"
 	"image/png"
@@ -39,5 +40,24 @@ func TestImagesBecomePNGOrJPEGByContent(t *testing.T) {
 	}
 	if converted, err := png.Decode(out.Side["chair_wood.png"]); err != nil || converted.At(0, 0) != teal {
 		t.Errorf("the bitmap became %v: %v", converted, err)
+	}
+}
+
+func TestLossyWebPKeepsItsContrast(t *testing.T) {
+	// libwebp encoded each from one colour, and decodes it as the one given.
+	for text, want := range map[string]color.NRGBA{
+		"UklGRkQAAABXRUJQVlA4IDgAAABQAgCdASoCAAIAAAAAJaACdLoB+AH6AfwAB5AA/v7I9P/87kdmKDz/zuV//p0tNaqSrX/6cSAAAA==":                                         {241, 30, 10, 255},
+		"UklGRmQAAABXRUJQVlA4WAoAAAAQAAAAAQAAAQAAQUxQSAUAAAAAAwMDAwBWUDggOAAAAFACAJ0BKgIAAgAAAAAloAJ0ugH4AfoB/AAHkAD+/sj0//zuR2YoPP/O5X/+nS01qpKtf/pxIAAA": {241, 30, 10, 3},
+	} {
+		m := &mesh.Model{Images: []mesh.Image{{Read: func() ([]byte, error) { return base64.StdEncoding.DecodeString(text) }}}}
+		file, err := png.Decode(bytes.NewReader(NewSet(m, []*mesh.Texture{{}}, exporter.NewSideNames("")).Files[0].Data))
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := color.NRGBAModel.Convert(file.At(1, 1)).(color.NRGBA)
+		near := func(a, b uint8) bool { return max(a, b)-min(a, b) <= 2 }
+		if !near(got.R, want.R) || !near(got.G, want.G) || !near(got.B, want.B) || got.A != want.A {
+			t.Errorf("the pixel is %v, want %v", got, want)
+		}
 	}
 }
