@@ -11,6 +11,7 @@ import (
 	"github.com/meshexport/meshexport/exporter/obj"
 	"github.com/meshexport/meshexport/exporter/stl"
 	"github.com/meshexport/meshexport/importer"
+	"github.com/meshexport/meshexport/mesh"
 )
 
 func ExampleRegistry() {
@@ -42,4 +43,16 @@ func ExampleMemory() {
 	}
 	fmt.Println(slices.Sorted(maps.Keys(out.Side)))
 	// Output: [walk.mtl walk_0000.obj walk_0001.obj walk_0002.obj]
+}
+
+func ExampleOptions_Moments() {
+	clips := []mesh.RigClip{{Name: "idle", Duration: 3}, {Name: "walk", Duration: 1}}
+	fmt.Println(exporter.Options{Clip: "walk", FPS: 4, Loop: true}.Moments(clips))
+	// Output: 1 [0 0.25 0.5 0.75] <nil>
+}
+
+func ExampleSideNames() {
+	names := exporter.NewSideNames("hero.obj")
+	fmt.Println(names.New("", ".mtl"), names.New("old brass", ".png"), names.New("Old/Brass", ".png"))
+	// Output: hero.mtl hero_old_brass.png hero_Old_Brass_2.png
 }

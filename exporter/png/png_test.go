@@ -8,6 +8,7 @@ import (
 	"image/jpeg"
 	stdpng "image/png"
 	"io"
+	"math/rand/v2"
 	"runtime"
 	"slices"
 	"strings"
@@ -196,6 +197,22 @@ func TestSequenceSharesOneCamera(t *testing.T) {
 	last, _ := decode(t, out.Side["model_0001.png"]).survey()
 	if first.Empty() || first.Max.X >= last.Min.X {
 		t.Errorf("a square that moves right goes from %v to %v", first, last)
+	}
+}
+
+func TestAnyFiniteCoordinatesDraw(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	extreme := func() float32 { return [...]float32{0, 1, -1, 1e-44, 3e38, -3e38, 1e19}[random.IntN(7)] }
+	for i := range 21 {
+		m := exporttest.Textured("")
+		m.Materials[0].AlphaMode, m.Meshes[0].Primitives[0].Mode = mesh.AlphaMode(i%3), mesh.Mode(i%7)
+		v := m.Meshes[0].Primitives[0].Vertices
+		for c := range 2 {
+			v.Positions[c][random.IntN(3)], v.UVs[0][c][c] = extreme(), extreme()
+		}
+		if p := render(t, m); p.Rect.Dx() != 768 || !p.Opaque() {
+			t.Errorf("%v gives a picture of %v", v.Positions, p.Rect)
+		}
 	}
 }
 

@@ -31,8 +31,7 @@ type band struct {
 	left, right int // the first and last columns that may hold a shape
 	cells       [bandSamples][sideSamples]cell
 
-	nearness plane        // of the shape being drawn
-	recent   [256]painted // by the low bits of their ids
+	recent [256]painted // by the low bits of their ids
 }
 
 // start empties the band, and makes it the picture's index-th from the bottom.
@@ -49,42 +48,48 @@ func samplesBetween(low, high float64, from, to int) (first, last int) {
 	return max(from, int(low)+1), min(to-1, int(high))
 }
 
+// brush is a shape that is being drawn.
+type brush struct {
+	*shape
+	nearness plane
+}
+
 func (b *band) draw(s *shape) {
 	layer, radius := float64(frontLayer), s.radius()
 	if s.oneSided && s.area() < 0 {
 		layer = backLayer
 	}
 	layer += radius * b.depthScale // lifts a point or a line off any surface that it lies on
-	b.nearness = s.plane(layer+s.a.z*b.depthScale, layer+s.b.z*b.depthScale, layer+s.c.z*b.depthScale)
+	with := &brush{s, s.plane(layer+s.a.z*b.depthScale, layer+s.b.z*b.depthScale, layer+s.c.z*b.depthScale)}
 	switch s.Corners {
 	case 1:
-		b.drawDisc(s, s.a, radius)
+		b.drawDisc(with, s.a, radius)
 	case 2:
-		b.drawLine(s, s.a, s.b, radius)
+		b.drawLine(with, s.a, s.b, radius)
 	default:
-		b.drawTriangle(s, s.a, s.b, s.c)
+		b.drawTriangle(with, s.a, s.b, s.c)
 	}
 }
 
-func (b *band) drawDisc(s *shape, center point, radius float64) {
+func (b *band) drawDisc(with *brush, center point, radius float64) {
 	first, last := samplesBetween(center.y-radius, center.y+radius, b.bottom, b.bottom+bandSamples)
 	for y := first; y <= last; y++ {
 		rise := float64(y) - center.y
 		half := math.Sqrt(radius*radius - rise*rise)
-		b.drawRow(s, y, center.x-half, center.x+half)
+		b.drawRow(with, y, center.x-half, center.x+half)
 	}
 }
 
-func (b *band) drawLine(s *shape, from, to point, radius float64) {
+func (b *band) drawLine(with *brush, from, to point, radius float64) {
 	scale := radius / math.Hypot(to.x-from.x, to.y-from.y)
 	beside := func(p point, side float64) point {
 		return point{x: p.x + side*(to.y-from.y), y: p.y - side*(to.x-from.x)}
 	}
-	b.drawTriangle(s, beside(from, scale), beside(from, -scale), beside(to, scale))
-	b.drawTriangle(s, beside(to, -scale), beside(from, -scale), beside(to, scale))
+	b.drawTriangle(with, beside(from, scale), beside(from, -scale), beside(to, scale))
+	b.drawTriangle(with, beside(to, -scale), beside(from, -scale), beside(to, scale))
 }
 
-func (b *band) drawTriangle(s *shape, low, middle, high point) {
+func (b *band) drawTriangle(with *brush, low, middle, high point) {
 	if low.y > middle.y {
 		low, middle = middle, low
 	}
@@ -102,7 +107,7 @@ func (b *band) drawTriangle(s *shape, low, middle, high point) {
 			short = upper
 		}
 		x0, x1 := long.at(y), short.at(y)
-		b.drawRow(s, y, min(x0, x1), max(x0, x1))
+		b.drawRow(with, y, min(x0, x1), max(x0, x1))
 	}
 }
 
@@ -113,7 +118,7 @@ func newEdge(low, high point) edge { return edge{low.x, low.y, (high.x - low.x) 
 
 func (e edge) at(y int) float64 { return e.x + e.slope*(float64(y)-e.y) }
 
-func (b *band) drawRow(s *shape, y int, left, right float64) {
+func (b *band) drawRow(with *brush, y int, left, right float64) {
 	first, last := samplesBetween(left, right, 0, sideSamples)
 	if first > last {
 		return
@@ -121,19 +126,19 @@ func (b *band) drawRow(s *shape, y int, left, right float64) {
 	b.left, b.right = min(b.left, first), max(b.right, last)
 	cells := b.cells[y-b.bottom][first : last+1]
 	const highHalf = -1 << 32
-	next, step := cell(b.nearness.at(first, y)), cell(b.nearness.x)
-	if id := cell(s.id); s.AlphaMode == mesh.Opaque {
+	id, nearness, step := cell(with.id), cell(with.nearness.at(first, y)), cell(with.nearness.x)
+	if with.AlphaMode == mesh.Opaque {
 		for i := range cells {
-			cells[i] = max(cells[i], next&highHalf|id)
-			next += step
+			cells[i] = max(cells[i], nearness&highHalf|id)
+			nearness += step
 		}
-	} else {
-		p := b.painted(s.id)
-		for i := range cells {
-			if drawn := next&highHalf | id; drawn > cells[i] && p.covers(first+i, y) {
-				cells[i] = drawn
-			}
-			next += step
+		return
+	}
+	p := b.painted(with.id)
+	for i := range cells {
+		if drawn := nearness&highHalf | id; drawn > cells[i] && p.covers(first+i, y) {
+			cells[i] = drawn
 		}
+		nearness += step
 	}
 }

@@ -3,6 +3,7 @@ package png
 import (
 	"context"
 	"fmt"
+	"math"
 	"sync"
 	"sync/atomic"
 
@@ -94,8 +95,7 @@ func (r *renderer) sortBatch(dst *batch, first, end shapeID) (work int64) {
 		for band := bottom / bandSamples; band <= top/bandSamples; band++ {
 			dst[band] = append(dst[band], id)
 		}
-		area := int64(s.area()) / 2
-		area = max(0, area, -area)
+		area := int64(math.Abs(s.area()) / 2)
 		if s.AlphaMode != mesh.Opaque {
 			area *= translucentWork
 		}

@@ -24,7 +24,8 @@ func (r *renderer) chooseBackdrop() rgb {
 	end := r.firstShape[len(r.Pieces)]
 	var p painted
 	var paleness float64
-	for id := shapeID(1); id < end; id += end/mostShapes | 1 {
+	step := end/mostShapes | 1 // odd, so as not to fall in with pairs of triangles
+	for id := shapeID(1); id < end; id += step {
 		r.paint(&p, id)
 		c := p.albedo(int((p.a.x+p.b.x+p.c.x)/3), int((p.a.y+p.b.y+p.c.y)/3), 1)
 		luminance := srgb.Clamp(0.21*c.r + 0.72*c.g + 0.07*c.b)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/x448/float16"
+
 	"github.com/meshexport/meshexport/exporter/internal/decimal"
 	"github.com/meshexport/meshexport/exporter/internal/unique"
 	"github.com/meshexport/meshexport/mesh"
@@ -79,7 +81,9 @@ func (s *stage) appendLocal(dst []byte, b *bone, property mesh.Property, time fl
 	case mesh.Rotation:
 		return appendTuple(dst, []float32{value[3], value[0], value[1], value[2]})
 	case mesh.Scale:
-		value = divide(value.Vec3(), b.factor).Vec4(0)
+		for axis, factor := range b.factor { // rounded as a reader will, which turns an exporter's 0.9999999 into 1
+			value[axis] = float16.Fromfloat32(value[axis] / factor).Float32()
+		}
 	}
 	return appendTuple(dst, value[:3])
 }

@@ -19,7 +19,7 @@ type geometry struct {
 	corners    int
 
 	// picks lists the span's vertex for each of the prim's, since USD has no indices for points
-	// and lines. It is nil for a Mesh, which has all the vertices in their order.
+	// and lines. It is nil if the prim has all the vertices in their order, as a Mesh does.
 	picks []uint32
 
 	shared    bool   // by several prims
@@ -33,6 +33,7 @@ func (s *stage) newGeometries(span *mesh.Span) (geometries []*geometry) {
 		p := &s.rig.Model.Meshes[span.Mesh].Primitives[index]
 		g := &geometry{stage: s, span: span, corners: posed.Corners(p.Mode), children: unique.Names{}}
 		switch {
+		case p.Mode == mesh.Points && p.Indices == nil: // all the vertices
 		case p.Mode == mesh.LineStrip:
 			g.picks = posed.Path(p)
 		case g.corners < 3:
@@ -44,7 +45,7 @@ func (s *stage) newGeometries(span *mesh.Span) (geometries []*geometry) {
 			surface = g
 		}
 		g.primitives = []int{index}
-		if g.corners == 3 || len(g.picks) >= g.corners {
+		if g.picks == nil || len(g.picks) >= g.corners {
 			geometries = append(geometries, g)
 		}
 	}

@@ -26,7 +26,7 @@ func (f File) Write(out exporter.Output) error {
 
 // Set is the images that an export uses, as PNG and JPEG files. The zero Set has none.
 type Set struct {
-	Files []File
+	Files []File // in the order of the model's images
 
 	warnings []string
 	names    map[int]string // by image
