@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/meshexport/meshexport/internal/pages"
 	"github.com/meshexport/meshexport/internal/parallel"
 )
 
@@ -44,7 +45,7 @@ func Decode[T any](d *Decoder, list List, decode func(*Decoder, int) T) []T {
 	if len(d.Lists[list]) == 0 || d.Failed() {
 		return nil
 	}
-	decoded := make([]T, len(d.Lists[list]))
+	decoded := pages.Make[T](len(d.Lists[list]))
 	decodeRange(d, list, decoded, 0, len(decoded), decode)
 	return decoded
 }
@@ -55,7 +56,7 @@ func DecodeInParallel[T any](d *Decoder, list List, decode func(*Decoder, int) T
 	if pieces < 2 || d.Failed() {
 		return Decode(d, list, decode)
 	}
-	decoded, errs := make([]T, len(d.Lists[list])), make([]error, pieces)
+	decoded, errs := pages.Make[T](len(d.Lists[list])), make([]error, pieces)
 	parallel.For(pieces, func(piece int) {
 		own := &Decoder{Document: d.Document}
 		decodeRange(own, list, decoded, piece*len(decoded)/pieces, (piece+1)*len(decoded)/pieces, decode)

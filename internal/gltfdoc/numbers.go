@@ -4,6 +4,8 @@ import (
 	"unsafe"
 
 	"github.com/qmuntal/gltf"
+
+	"github.com/meshexport/meshexport/internal/pages"
 )
 
 // Number is a type that a model keeps an accessor's components in.
@@ -53,7 +55,7 @@ func unpackAs[T Number, C component](a *Elements, data []byte, stride int, maySh
 	if shared {
 		packed = Cast[C](data)
 	} else {
-		packed = make([]C, a.Count*a.Width())
+		packed = pages.Make[C](a.Count * a.Width())
 		CopyRows(Cast[byte](packed), size, data, stride, size)
 	}
 	if sameType {
@@ -94,7 +96,7 @@ func copyRows[Row [4]byte | [8]byte | [12]byte | [16]byte](dst []byte, dstStride
 // accessor says so. Integers drop any fraction, as in Draco's decoder, and a value out of their
 // range becomes their largest, which no valid index is.
 func Convert[T Number, C component](components []C, a *Elements) []T {
-	numbers := make([]T, len(components))
+	numbers := pages.Make[T](len(components))
 	switch out := any(numbers).(type) {
 	case []float32:
 		if !a.Normalized || a.ComponentType == gltf.ComponentFloat {

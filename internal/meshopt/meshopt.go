@@ -5,6 +5,8 @@ package meshopt
 import (
 	"errors"
 	"fmt"
+
+	"github.com/meshexport/meshexport/internal/pages"
 )
 
 // View describes a compressed buffer view. Its fields are the extension's JSON properties.
@@ -50,7 +52,7 @@ func decode(src []byte, v View) ([]byte, error) {
 		return nil, fmt.Errorf("the data starts with %#02x, but mode %s starts with %#02x or %#02x",
 			src[0], v.Mode, codec.header, codec.header+1)
 	}
-	dst := make([]byte, v.Count*v.ByteStride)
+	dst := pages.Make[byte](v.Count * v.ByteStride)
 	if err := codec.decode(dst, src[1:], v.ByteStride, int(src[0]&1)); err != nil {
 		return nil, err
 	}
