@@ -8,35 +8,12 @@ import (
 	"testing"
 
 	"github.com/meshexport/meshexport/device"
+	"github.com/meshexport/meshexport/internal/devicetest"
 	"github.com/meshexport/meshexport/ptx/emu"
 )
 
 //go:embed testdata/probe.ptx
 var probe []byte
-
-// onEachDevice runs a test on the emulator and, where there is a driver, on the GPU.
-func onEachDevice(t *testing.T, test func(*testing.T, *device.Device)) {
-	for _, kind := range []device.Kind{device.Emulator, device.GPU} {
-		t.Run(string(kind), func(t *testing.T) { test(t, open(t, kind)) })
-	}
-}
-
-func open(t testing.TB, kind device.Kind) *device.Device {
-	dev, err := device.Open(kind)
-	if errors.Is(err, device.ErrNoGPU) {
-		t.Skip(err)
-	}
-	check(t, err)
-	t.Cleanup(func() { check(t, dev.Close()) })
-	return dev
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -55,7 +32,7 @@ func wantError(t *testing.T, err error, text string) {
 func wantContents[T comparable](t *testing.T, from interface{ Download(any) error }, want ...T) {
 	t.Helper()
 	got := make([]T, len(want))
-	check(t, from.Download(got))
+	devicetest.Must(t, from.Download(got))
 	if !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -68,10 +45,10 @@ func probeKernel(dev *device.Device, name string) *device.Kernel {
 var oneThread = device.Shape{Grid: device.Dim{X: 1}, Block: device.Dim{X: 1}}
 
 func TestBuffers(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, dev *device.Device) {
+	devicetest.OnEach(t, func(t *testing.T, dev *device.Device) {
 		b := must(dev.Upload([][2]uint32{{1, 2}, {3, 4}}))
-		check(t, b.Slice(4, 12).Fill(9))
-		check(t, dev.WrapBuffer(b.Addr()+12, 4).Upload([]uint32{5}))
+		devicetest.Must(t, b.Slice(4, 12).Fill(9))
+		devicetest.Must(t, dev.WrapBuffer(b.Addr()+12, 4).Upload([]uint32{5}))
 		wantContents[uint32](t, b, 1, 9, 9, 5)
 		wantContents[uint32](t, must(dev.Alloc(0)))
 
@@ -85,7 +62,7 @@ func TestBuffers(t *testing.T) {
 }
 
 func TestLaunchIn3D(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, dev *device.Device) {
+	devicetest.OnEach(t, func(t *testing.T, dev *device.Device) {
 		extents := []int{2, 1, 3, 2, 3, 5} // the grid's z, y and x, then the block's
 		want := []uint32{0}
 		for _, extent := range extents {
@@ -102,16 +79,16 @@ func TestLaunchIn3D(t *testing.T) {
 		}
 		out, stream := must(dev.Alloc(4*len(want))), must(dev.NewStream())
 		shape := device.Shape{Grid: device.Dim{X: 3, Z: 2}, Block: device.Dim{X: 5, Y: 3, Z: 2}}
-		check(t, probeKernel(dev, "coordinates").Launch(stream, shape, uint32(7<<28), out))
+		devicetest.Must(t, probeKernel(dev, "coordinates").Launch(stream, shape, uint32(7<<28), out))
 		wantContents(t, out, want...)
 	})
 }
 
 func TestLargeSharedMemory(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, dev *device.Device) {
+	devicetest.OnEach(t, func(t *testing.T, dev *device.Device) {
 		relay, out, shape := probeKernel(dev, "relay"), must(dev.Alloc(4)), oneThread
 		for _, shape.SharedBytes = range []int{16, 96 << 10, 64 << 10} {
-			check(t, relay.Launch(dev.Stream(), shape, out, uint32(shape.SharedBytes-4), float32(shape.SharedBytes)))
+			devicetest.Must(t, relay.Launch(dev.Stream(), shape, out, uint32(shape.SharedBytes-4), float32(shape.SharedBytes)))
 			wantContents(t, out, float32(shape.SharedBytes))
 		}
 		shape.SharedBytes = 1 << 20
@@ -120,12 +97,12 @@ func TestLargeSharedMemory(t *testing.T) {
 }
 
 func TestProgramErrors(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, dev *device.Device) {
+	devicetest.OnEach(t, func(t *testing.T, dev *device.Device) {
 		_, err := dev.Compile([]byte(strings.Replace(string(probe), "mad.wide", "mud.wide", 1)))
 		wantError(t, err, "mud")
 
 		p := must(dev.Compile(probe))
-		check(t, must(p.Global("primes")).Close())
+		devicetest.Must(t, must(p.Global("primes")).Close())
 		wantContents[uint32](t, must(p.Global("primes")), 2, 3, 5, 7)
 		_, err = p.Global("evens")
 		wantError(t, err, `the module has no global "evens"`)
@@ -140,13 +117,13 @@ func TestProgramErrors(t *testing.T) {
 }
 
 func TestTexturesAndSurfaces(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, dev *device.Device) {
+	devicetest.OnEach(t, func(t *testing.T, dev *device.Device) {
 		sampler := emu.Sampler{Addressing: [3]emu.Addressing{emu.Clamp, emu.Wrap}, Linear: true, Normalised: true}
 		image := must(dev.NewTexture(device.TextureFormat{Width: 2, Height: 2, Type: emu.F32, Channels: 1, Sampler: sampler},
 			[]float32{1, 2, 4, 8}))
 		volume := must(dev.NewTexture(device.TextureFormat{Width: 2, Height: 1, Depth: 2, Type: emu.F32, Channels: 1}, nil))
 		// This clamps to the second column, and wraps to halfway between the rows.
-		check(t, probeKernel(dev, "resample").Launch(dev.Stream(), oneThread, image.Handle(), volume.Surface(), float32(1.25), float32(1)))
+		devicetest.Must(t, probeKernel(dev, "resample").Launch(dev.Stream(), oneThread, image.Handle(), volume.Surface(), float32(1.25), float32(1)))
 		wantContents[float32](t, volume, 0, 0, 0, 5)
 
 		row := must(dev.NewTexture(device.TextureFormat{Width: 3, Type: emu.U8, Channels: 2}, []byte{1, 2, 3, 4, 5, 6}))
@@ -158,15 +135,15 @@ func TestTexturesAndSurfaces(t *testing.T) {
 }
 
 func TestUseAfterClose(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, dev *device.Device) {
+	devicetest.OnEach(t, func(t *testing.T, dev *device.Device) {
 		relay, b, stream := probeKernel(dev, "relay"), must(dev.Alloc(4)), must(dev.NewStream())
-		foreign := must(open(t, device.Emulator).Alloc(4))
+		foreign := must(devicetest.Open(t, device.Emulator).Alloc(4))
 		wantError(t, relay.Launch(stream, oneThread, foreign, uint32(0), float32(0)), "belongs to another device")
 
 		kept := must(dev.Alloc(4))
-		check(t, errors.Join(b.Close(), b.Close(), stream.Close()))
+		devicetest.Must(t, errors.Join(b.Close(), b.Close(), stream.Close()))
 		errs := []error{b.Slice(0, 4).Fill(0), stream.Fill(kept, 0), relay.Launch(dev.Stream(), oneThread, b)}
-		check(t, errors.Join(dev.Close(), kept.Close()))
+		devicetest.Must(t, errors.Join(dev.Close(), kept.Close()))
 		for i, err := range append(errs, dev.Synchronize(), relay.Launch(dev.Stream(), oneThread)) {
 			if !errors.Is(err, device.ErrClosed) {
 				t.Errorf("call %d gave %v", i, err)
@@ -176,7 +153,7 @@ func TestUseAfterClose(t *testing.T) {
 }
 
 func TestTiming(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, dev *device.Device) {
+	devicetest.OnEach(t, func(t *testing.T, dev *device.Device) {
 		calls, b := 0, must(dev.Alloc(1<<20))
 		elapsed := must(dev.Stream().Time(3, func() error { calls++; return b.Fill(1) }))
 		if calls != 4 || elapsed <= 0 {
@@ -191,11 +168,11 @@ func TestTiming(t *testing.T) {
 }
 
 func TestEmulatorCounts(t *testing.T) {
-	dev := open(t, device.Emulator)
+	dev := devicetest.Open(t, device.Emulator)
 	kernel, out := probeKernel(dev, "coordinates"), must(dev.Alloc(4))
-	check(t, kernel.Launch(dev.Stream(), oneThread, uint32(0), out))
+	devicetest.Must(t, kernel.Launch(dev.Stream(), oneThread, uint32(0), out))
 	once := dev.Counts().Instructions
-	check(t, kernel.Launch(dev.Stream(), oneThread, uint32(0), out))
+	devicetest.Must(t, kernel.Launch(dev.Stream(), oneThread, uint32(0), out))
 	if twice := dev.Counts().Instructions; once == 0 || twice != 2*once {
 		t.Errorf("counted %d instructions, then %d", once, twice)
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/meshexport/meshexport/device"
 	"github.com/meshexport/meshexport/exporter/cudaptx"
 	"github.com/meshexport/meshexport/importer"
+	"github.com/meshexport/meshexport/internal/devicetest"
 	"github.com/meshexport/meshexport/internal/npy"
 	"github.com/meshexport/meshexport/internal/rigtest"
 	"github.com/meshexport/meshexport/internal/testenv"
@@ -52,7 +53,7 @@ func vectors(numbers []float32) []mesh.Vec3 {
 
 func onCPU(t testing.TB, rig *mesh.Rig, at ...mesh.Playback) mesh.Output {
 	out := rigtest.NewOutput(rig, len(at))
-	check(t, mesh.NewPoser(rig, mesh.LinearBlend).Animate(out, at...))
+	devicetest.Must(t, mesh.NewPoser(rig, mesh.LinearBlend).Animate(out, at...))
 	return out
 }
 
@@ -72,7 +73,7 @@ func playbackArgs(at []mesh.Playback) device.Args {
 }
 
 func TestHumans(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, dev *device.Device) {
+	devicetest.OnEach(t, func(t *testing.T, dev *device.Device) {
 		for _, path := range testenv.Models(t, "humans") {
 			rig, expected := rigtest.Rig(must(importer.Load(path, importer.Options{}))), rigtest.ReadExpected(t, path)
 			var at []mesh.Playback
@@ -81,17 +82,17 @@ func TestHumans(t *testing.T) {
 			}
 			got, args := rigtest.NewOutput(rig, len(at)), playbackArgs(at)
 			args["positions"], args["normals"] = got.Positions, got.Normals
-			check(t, load(dev, rig).Run("animate", len(at), args))
+			devicetest.Must(t, load(dev, rig).Run("animate", len(at), args))
 			for i, e := range expected {
 				start, end := i*rig.VertexCount, (i+1)*rig.VertexCount
-				check(t, e.Check(rig.Parts, got.Positions[start:end], got.Normals[start:end]))
+				devicetest.Must(t, e.Check(rig.Parts, got.Positions[start:end], got.Normals[start:end]))
 			}
 		}
 	})
 }
 
 func TestBodyModel(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, dev *device.Device) {
+	devicetest.OnEach(t, func(t *testing.T, dev *device.Device) {
 		path := func(suffix string) string { return testenv.Corpus(t, "..", "smpl", "smplx"+suffix) }
 		numbers := func(files fs.FS, name string) []float32 {
 			return must(npy.Values[float32](must(npy.Parse(must(fs.ReadFile(files, name))))))
@@ -105,16 +106,16 @@ func TestBodyModel(t *testing.T) {
 			"betas": slices.Repeat(numbers(motion, "betas.npy"), len(offsets)),
 		}))
 		want := numbers(os.DirFS(testenv.Corpus(t, "..", "smpl")), "smplx-vertices.npy")
-		check(t, rigtest.ClosePositions(vectors(got), vectors(want)))
+		devicetest.Must(t, rigtest.ClosePositions(vectors(got), vectors(want)))
 	})
 }
 
 func TestEditedModules(t *testing.T) {
 	rig := smallRig()
 	text := string(export(rig.Model, cudaptx.Options{}))
-	onEachDevice(t, func(t *testing.T, dev *device.Device) {
+	devicetest.OnEach(t, func(t *testing.T, dev *device.Device) {
 		fromWindows := must(dev.Load([]byte("\uFEFF" + strings.ReplaceAll(text, "\n", "\r\n"))))
-		check(t, rigtest.ClosePositions(vectors(must(fromWindows.Pose(1, nil))), onCPU(t, rig, mesh.Playback{Clip: mesh.None}).Positions))
+		devicetest.Must(t, rigtest.ClosePositions(vectors(must(fromWindows.Pose(1, nil))), onCPU(t, rig, mesh.Playback{Clip: mesh.None}).Positions))
 
 		_, err := must(dev.Load([]byte(strings.Replace(text, `"count":`, `"count":99`, 1)))).Faces()
 		wantError(t, err, "faces, but the module holds")
@@ -122,7 +123,7 @@ func TestEditedModules(t *testing.T) {
 }
 
 func TestAFaultNamesItsKernelOnce(t *testing.T) {
-	dev := open(t, device.Emulator)
+	dev := devicetest.Open(t, device.Emulator)
 	err := probeKernel(dev, "coordinates").Launch(dev.Stream(), oneThread, uint32(0), nil)
 	wantError(t, err, "out of bounds")
 	if strings.Count(err.Error(), `kernel "coordinates"`) != 1 {
@@ -131,21 +132,21 @@ func TestAFaultNamesItsKernelOnce(t *testing.T) {
 }
 
 func TestAnimatePoseAndFaces(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, dev *device.Device) {
+	devicetest.OnEach(t, func(t *testing.T, dev *device.Device) {
 		rig := smallRig()
 		m, want := load(dev, rig), onCPU(t, rig, mesh.Playback{Clip: 1, Time: 0.2}, mesh.Playback{Clip: 1, Time: 0.6}).Positions
 		for _, clip := range []string{"1", rig.Clips[1].Name} {
-			check(t, rigtest.ClosePositions(vectors(must(m.Animate(clip, []float32{0.2, 0.6}))), want))
+			devicetest.Must(t, rigtest.ClosePositions(vectors(must(m.Animate(clip, []float32{0.2, 0.6}))), want))
 		}
 		half := must(dev.Load(export(rig.Model, cudaptx.Options{Half: true})))
-		check(t, rigtest.Close(vectors(must(half.Animate("1", []float32{0.2, 0.6}))), want, 4e-3))
+		devicetest.Must(t, rigtest.Close(vectors(must(half.Animate("1", []float32{0.2, 0.6}))), want, 4e-3))
 
 		rest := onCPU(t, rig, mesh.Playback{Clip: mesh.None}).Positions
-		check(t, rigtest.ClosePositions(vectors(must(m.Animate("", []float32{5}))), rest))
+		devicetest.Must(t, rigtest.ClosePositions(vectors(must(m.Animate("", []float32{5}))), rest))
 		for i := range rest {
 			rest[i][1]++
 		}
-		check(t, rigtest.ClosePositions(vectors(must(m.Pose(1, device.Args{"offsets": []mesh.Vec3{{0, 1, 0}}}))), rest))
+		devicetest.Must(t, rigtest.ClosePositions(vectors(must(m.Pose(1, device.Args{"offsets": []mesh.Vec3{{0, 1, 0}}}))), rest))
 
 		if none := must(m.Animate("0", nil)); len(none) != 0 {
 			t.Errorf("no times gave %d numbers", len(none))
@@ -161,7 +162,7 @@ func TestAnimatePoseAndFaces(t *testing.T) {
 }
 
 func TestStagesOnTheDevice(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, dev *device.Device) {
+	devicetest.OnEach(t, func(t *testing.T, dev *device.Device) {
 		const n = 5
 		rig := smallRig()
 		m, at, stream := load(dev, rig), rigtest.Playbacks(rig, n, 1), must(dev.NewStream())
@@ -177,35 +178,39 @@ func TestStagesOnTheDevice(t *testing.T) {
 				buffers[name] = must(dev.Alloc(int(m.Manifest.Buffer(name).Bytes(n))))
 				args[name] = buffers[name]
 			}
-			check(t, must(m.Bind(entry, n, args)).Launch(stream))
+			devicetest.Must(t, must(m.Bind(entry, n, args)).Launch(stream))
 		}
 		stage("sample", "translations", "rotations", "scales", "weights")
 		stage("pose", "matrices")
 		stage("deform", "positions")
 
 		got := make([]mesh.Vec3, n*rig.VertexCount)
-		check(t, stream.Download(got, buffers["positions"].(*device.Buffer)))
-		check(t, rigtest.ClosePositions(got, onCPU(t, rig, at...).Positions))
+		devicetest.Must(t, stream.Download(got, buffers["positions"].(*device.Buffer)))
+		devicetest.Must(t, rigtest.ClosePositions(got, onCPU(t, rig, at...).Positions))
 	})
 }
 
 // TestLargeBatch is also run with less device memory than its output needs.
 func TestLargeBatch(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, dev *device.Device) {
+	devicetest.OnEach(t, func(t *testing.T, dev *device.Device) {
 		const n = 67
 		rig := smallRig()
 		at, got := rigtest.Playbacks(rig, n, 2), rigtest.NewOutput(rig, n)
 		args, joints := playbackArgs(at), must(dev.Alloc(12*len(got.Joints)))
 		args["times"], args["joints"], args["positions"] = must(dev.Upload(args["times"])), joints, got.Positions
-		check(t, load(dev, rig).Run("animate", n, args))
-		check(t, joints.Download(got.Joints))
+		devicetest.Must(t, load(dev, rig).Run("animate", n, args))
+		devicetest.Must(t, joints.Download(got.Joints))
 		want := onCPU(t, rig, at...)
-		check(t, errors.Join(rigtest.ClosePositions(got.Positions, want.Positions), rigtest.ClosePositions(got.Joints, want.Joints)))
+		devicetest.Must(t, errors.Join(rigtest.ClosePositions(got.Positions, want.Positions), rigtest.ClosePositions(got.Joints, want.Joints)))
+
+		clear(got.Positions)
+		devicetest.Must(t, must(dev.Load(export(rig.Model, cudaptx.Options{Half: true}))).Run("animate", n, args))
+		devicetest.Must(t, rigtest.Close(got.Positions, want.Positions, 4e-3))
 	})
 }
 
 func TestConcurrentUse(t *testing.T) {
-	onEachDevice(t, func(t *testing.T, dev *device.Device) {
+	devicetest.OnEach(t, func(t *testing.T, dev *device.Device) {
 		rig := smallRig()
 		text := export(rig.Model, cudaptx.Options{})
 		shared := must(dev.Load(text))
@@ -228,12 +233,12 @@ func TestConcurrentUse(t *testing.T) {
 					stream.Download(got, args["positions"].(*device.Buffer)), rigtest.ClosePositions(got, want))
 			})
 		}
-		check(t, group.Wait())
+		devicetest.Must(t, group.Wait())
 	})
 }
 
 func TestWrongArguments(t *testing.T) {
-	dev, rig := open(t, device.Emulator), smallRig()
+	dev, rig := devicetest.Open(t, device.Emulator), smallRig()
 	m, buffer := load(dev, rig), must(dev.Alloc(4096))
 	for _, tc := range []struct {
 		entry  string
@@ -265,26 +270,6 @@ func TestWrongArguments(t *testing.T) {
 	wantError(t, err, "no manifest")
 }
 
-// BenchmarkLaunch measures a call on one instance: queued back to back, and from call to result.
-func BenchmarkLaunch(b *testing.B) {
-	dev, rig := open(b, device.GPU), smallRig()
-	m, stream := load(dev, rig), must(dev.NewStream())
-	call := must(m.Bind("animate", 1, device.Args{"times": must(dev.Upload([]float32{0.5})), "positions": must(dev.Alloc(12 * rig.VertexCount))}))
-	for name, work := range map[string]func() error{
-		"queued":   func() error { return call.Launch(stream) },
-		"waited":   func() error { return errors.Join(call.Launch(stream), stream.Synchronize()) },
-		"to slice": func() error { _, err := m.Animate("0", []float32{0.5}); return err },
-	} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				if err := work(); err != nil {
-					b.Fatal(err)
-				}
-			}
-		})
-	}
-}
-
 func TestUsersInputs(t *testing.T) {
 	step := kernels.Step{
 		Name:    "stack",
@@ -295,7 +280,7 @@ func TestUsersInputs(t *testing.T) {
 			v.Position[0] = b.FMA(b.Load(ptx.F32, v.Buffer("floors")), v.Scalar("height"), b.Load(ptx.F32, v.Buffer("base")))
 		},
 	}
-	onEachDevice(t, func(t *testing.T, dev *device.Device) {
+	devicetest.OnEach(t, func(t *testing.T, dev *device.Device) {
 		rig := smallRig()
 		m := must(dev.Load(export(rig.Model, cudaptx.Options{Steps: []kernels.Step{step}})))
 		for height, want := range map[any]float32{nil: 16, 0.5: 11.5, 1: 13} {

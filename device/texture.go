@@ -16,16 +16,7 @@ type TextureFormat struct {
 
 // size returns the bytes in a row of texels, and the rows in all.
 func (f TextureFormat) size() (rowBytes, rows int) {
-	channelBytes := 0
-	switch f.Type {
-	case emu.U8, emu.S8:
-		channelBytes = 1
-	case emu.U16, emu.S16, emu.F16:
-		channelBytes = 2
-	case emu.U32, emu.S32, emu.F32:
-		channelBytes = 4
-	}
-	return f.Width * f.Channels * channelBytes, max(f.Height, 1) * max(f.Depth, 1)
+	return f.Width * f.Channels * f.Type.Size(), max(f.Height, 1) * max(f.Depth, 1)
 }
 
 // Texture is an array of texels in one, two or three dimensions. A kernel reads it through a

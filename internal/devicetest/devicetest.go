@@ -15,18 +15,22 @@ import (
 	"github.com/meshexport/meshexport/ptx"
 )
 
+// Open opens a device for the length of a test, or skips the test if that is a GPU and there is none.
+func Open(t testing.TB, kind device.Kind) *device.Device {
+	t.Helper()
+	dev, err := device.Open(kind)
+	if errors.Is(err, device.ErrNoGPU) {
+		t.Skip(err)
+	}
+	Must(t, err)
+	t.Cleanup(func() { Must(t, dev.Close()) })
+	return dev
+}
+
 // OnEach runs a test on the emulator, and on a GPU if there is one.
 func OnEach(t *testing.T, test func(t *testing.T, dev *device.Device)) {
 	for _, kind := range []device.Kind{device.Emulator, device.GPU} {
-		t.Run(string(kind), func(t *testing.T) {
-			dev, err := device.Open(kind)
-			if errors.Is(err, device.ErrNoGPU) {
-				t.Skip(err)
-			}
-			Must(t, err)
-			defer dev.Close()
-			test(t, dev)
-		})
+		t.Run(string(kind), func(t *testing.T) { test(t, Open(t, kind)) })
 	}
 }
 

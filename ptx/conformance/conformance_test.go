@@ -1,13 +1,13 @@
 package conformance
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/meshexport/meshexport/device"
+	"github.com/meshexport/meshexport/internal/devicetest"
 	"github.com/meshexport/meshexport/ptx"
 )
 
@@ -110,13 +110,7 @@ func probesFor(target ptx.Target) [][]probe {
 }
 
 func conform(t *testing.T, kind device.Kind) {
-	dev, err := device.Open(kind)
-	if errors.Is(err, device.ErrNoGPU) {
-		t.Skip(err)
-	}
-	check(err)
-	defer dev.Close()
-
+	dev := devicetest.Open(t, kind)
 	target := ptx.SM90
 	if info := dev.Info(); !info.Emulated {
 		target = min(target, must(ptx.TargetFor(info.Major, info.Minor)))

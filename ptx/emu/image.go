@@ -21,8 +21,8 @@ const (
 	F32 Format = 0x20
 )
 
-// size returns the bytes in one channel, or 0 for an unknown format.
-func (f Format) size() int {
+// Size returns the bytes in one channel, or 0 for an unknown format.
+func (f Format) Size() int {
 	switch f {
 	case U8, S8:
 		return 1
@@ -119,7 +119,7 @@ func (a *Array) check() error {
 	if a.Width < 1 || min(a.Height, a.Depth) < 0 || a.Height == 0 && a.Depth > 0 || max(a.Width, a.Height, a.Depth) > maxSide {
 		return fmt.Errorf("an array cannot be %d by %d by %d texels", a.Width, a.Height, a.Depth)
 	}
-	if a.Format.size() == 0 {
+	if a.Format.Size() == 0 {
 		return fmt.Errorf("unknown array format %#x", int(a.Format))
 	}
 	if a.Channels != 1 && a.Channels != 2 && a.Channels != 4 {
@@ -134,7 +134,7 @@ func (a *Array) check() error {
 
 func (a *Array) extent() [3]int { return [3]int{a.Width, max(a.Height, 1), max(a.Depth, 1)} }
 
-func (a *Array) texelSize() int { return a.Channels * a.Format.size() }
+func (a *Array) texelSize() int { return a.Channels * a.Format.Size() }
 
 func (im *image) readsIntegers() bool {
 	return im.Format == U32 || im.Format == S32 || im.Integers && im.Format != F16 && im.Format != F32

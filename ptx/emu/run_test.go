@@ -64,6 +64,16 @@ func TestRightKernelsRun(t *testing.T) {
 			f.syncLanes(f.Shl(u32(0xffff), f.And(f.tid, u32(16))))
 			f.result(f.neighbour(3))
 		}},
+		{"global words read around unwritten ones", threads, same, func(f fixture) {
+			spare := f.Index(f.out, f.tid, 8).Plus(4 * threads)
+			f.Store(spare, f.tid)
+			f.result(f.Load(ptx.U32, spare))
+		}},
+		{"one load from two allocations", threads, same, func(f fixture) {
+			f.result(f.tid)
+			array := f.Select(f.Less(f.tid, u32(9)), f.Pointer(f.in), f.Pointer(f.out))
+			f.result(f.Load(ptx.U32, f.mine(ptx.At(ptx.Global, array))))
+		}},
 		{"one value stored by all", threads, func(int) int { return 9 }, func(f fixture) {
 			f.Store(f.shared, u32(9))
 			f.result(f.Load(ptx.U32, f.shared))

@@ -164,7 +164,7 @@ func (im *image) fetch(texel [3]int) (values [4]float64) {
 
 // decode reads the channel at an index into the whole array.
 func (im *image) decode(index int) float64 {
-	n := im.Format.size()
+	n := im.Format.Size()
 	raw := element(im.Data[index*n:][:n])
 	value, most := float64(raw), float64(ones(uint(8*n)))
 	switch im.Format {
