@@ -22,7 +22,7 @@ from numpy.typing import NDArray
 import meshexport
 
 MOST_RUNS = 1000
-DEVICE_BYTES, HOST_BYTES = 20 << 30, 2 << 30  # a larger output is left out
+HOST_GIGABYTES = 2  # bounds NumPy's outputs
 
 
 class Library(NamedTuple):
@@ -30,7 +30,7 @@ class Library(NamedTuple):
     put: Callable[[NDArray[Any]], Any]
     get: Callable[[Any], NDArray[Any]]
     wait: Callable[[Any], Any]  # for a call's results
-    most_bytes: int = DEVICE_BYTES
+    gigabytes: float = math.inf
     prepare: Callable[[Callable[[], Any]], Callable[[], Any]] = lambda call: call
 
 
@@ -76,7 +76,7 @@ def jax_libraries() -> Iterator[Library]:
 
 
 def libraries() -> Iterator[Library]:
-    yield Library("NumPy", np.asarray, np.asarray, lambda _: None, HOST_BYTES)
+    yield Library("NumPy", np.asarray, np.asarray, lambda _: None, HOST_GIGABYTES)
     # JAX keeps most of the GPU's memory once it starts, so it comes last.
     packages = {"torch": torch_libraries, "cupy": cupy_libraries, "jax": jax_libraries}
     for package, found in packages.items():
@@ -128,9 +128,9 @@ def measure(call: Callable[[], Any], wait: Callable[[Any], Any], seconds: float)
     return f"{1e6 * statistics.median(returned):.1f} / {1e6 * statistics.median(ready):.1f}"
 
 
-def cell(model: meshexport.Module, library: Library, f: Feature, n: int, seconds: float) -> str:
+def cell(model: meshexport.Module, library: Library, f: Feature, n: int, args: Any) -> str:
     numbers = sum(math.prod(buffers_of(model)[name]["shape"]) for name in f.outputs)
-    if 4 * n * numbers > library.most_bytes:
+    if 4 * n * numbers > 1e9 * min(library.gigabytes, args.gigabytes):
         return "-"
     inputs = {name: make_input(model, name, n) for name in f.inputs}
     arrays = {name: library.put(array) for name, array in inputs.items()}
@@ -139,7 +139,7 @@ def cell(model: meshexport.Module, library: Library, f: Feature, n: int, seconds
     alone = f.call(outputs=f.outputs, **{name: array[-1:] for name, array in inputs.items()})
     for got, want in zip([library.get(result[-1:]) for result in call()], alone, strict=True):
         np.testing.assert_allclose(got, want, atol=1e-4 * np.abs(want).max(), equal_nan=False)
-    return measure(call, library.wait, seconds)
+    return measure(call, library.wait, args.seconds)
 
 
 def main() -> None:
@@ -147,6 +147,7 @@ def main() -> None:
     parser.add_argument("modules", nargs="+", metavar="MODULE.ptx")
     parser.add_argument("--instances", type=int, nargs="+", default=[1, 64, 4096, 65536])
     parser.add_argument("--seconds", type=float, default=0.1, help="to spend timing each cell")
+    parser.add_argument("--gigabytes", type=float, default=30, help="leave out larger outputs")
     args = parser.parse_args()
 
     models = {path: meshexport.load(path) for path in args.modules}
@@ -155,7 +156,7 @@ def main() -> None:
             print(f"\n{library.name}: {path}")
             print(f"{'host / result, µs':18}", *(f"{n:21,}" for n in args.instances))
             for feature in features(model):
-                cells = (cell(model, library, feature, n, args.seconds) for n in args.instances)
+                cells = (cell(model, library, feature, n, args) for n in args.instances)
                 print(f"{feature.name:18}", *(f"{text:>21}" for text in cells), flush=True)
 
 

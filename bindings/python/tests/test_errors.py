@@ -121,6 +121,7 @@ def test_not_a_module(tmp_path: Path, text: bytes, message: str) -> None:
         (b'"params":["instances"', b'"params":["count"', "'count' is missing or unknown"),
         (b'"params":["instances",', b'"params":[', "'animate' has .* parameters, but is given"),
         (b".entry animate", b"// .entry animate", "launches 'animate', but the module has no such"),
+        (b".version", b"/*\n.version", "launches 'animate', but the module has no such"),
     ],
 )
 def test_damaged_module(old: bytes, new: bytes, message: str) -> None:

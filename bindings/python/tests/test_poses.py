@@ -145,6 +145,13 @@ def test_chunks(human: meshexport.Module, clips: Clips, monkeypatch: pytest.Monk
     assert_close(human.animate(0, TIMES), clips[0])
 
 
+def test_chunks_of_one(human: meshexport.Module, monkeypatch: pytest.MonkeyPatch) -> None:
+    offsets = np.arange(15, dtype=np.float32).reshape(5, 3)
+    want = human.animate(0, TIMES, outputs="joints") + offsets[:, None]
+    monkeypatch.setattr(_numpy, "CHUNK_BYTES", 1)
+    assert_close(human.animate(0, TIMES, offsets=offsets, outputs="joints"), want)
+
+
 def test_copies(human: meshexport.Module, clips: Clips) -> None:
     assert_close(human.animate(0, TIMES), clips[0])
     for twin in copy.deepcopy(human), pickle.loads(pickle.dumps(human)):

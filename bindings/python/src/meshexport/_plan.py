@@ -65,7 +65,7 @@ class Plan:
         self.outputs = [buffers[name] for name in outputs]
         self.buffers = self.inputs + self.outputs
         self._scratch = [buffers[name] for name in listed(entry, "scratch") if name in used - bound]
-        self.instance_bytes = sum(buffer.bytes for buffer in self.buffers + self._scratch)
+        self.instance_bytes = sum(b.bytes for b in self.buffers + self._scratch if not b.shared)
         self._given = [scalar for scalar in scalars if scalar["name"] in bound]
         self.scalars: list[str] = [scalar["name"] for scalar in self._given]
 
