@@ -9,8 +9,8 @@ import (
 )
 
 // blockMorpher returns what morphs a chunk on tensor cores, by each warp's blocks of the targets
-// that move it. Deltas and weights are both split in halves, and the sum of the four products is
-// nearly as exact as float32.
+// that move it. Deltas and weights are both split in halves, and the sum of all products but low
+// times low is nearly as exact as float32.
 //
 // A turn of the loop takes one half of a block's deltas. Given both, ptxas would hoist loads until
 // no register was left, and now and then spill.
@@ -26,7 +26,7 @@ func (s *streamer) blockMorpher(t *tile, rest func() []vector, scale float32) mo
 			deltas := s.loadFragments(s.ownWord(at), s.stepBytes()/fragmentBytes)
 			high, low := s.splitWeights(offsets)
 			s.multiply(sums, deltas, high)
-			s.multiply(sums, deltas, low)
+			s.If(s.Equal(s.And(half, ptx.Int(1)), ptx.Int(0)), func() { s.multiply(sums, deltas, low) }, ptx.Uni)
 		}, ptx.Uni, ptx.NoUnroll)
 		return s.addRest(rest(), sums, scale)
 	}

@@ -21,6 +21,16 @@ type emitter struct {
 
 var scalarTypes = map[manifest.Type]ptx.Type{manifest.F32: ptx.F32, manifest.I32: ptx.S32, manifest.U32: ptx.U32, manifest.U64: ptx.U64}
 
+func (g *generator) paramType(name string) ptx.Type {
+	if name == manifest.Instances {
+		return ptx.U32
+	}
+	if scalar := g.Manifest.Scalar(name); scalar != nil {
+		return scalarTypes[scalar.Type]
+	}
+	return ptx.U64 // a buffer's address
+}
+
 // kernel adds the kernel that body emits for a launch, and returns the launch. Parameters that
 // this rig's manifest lacks are left out, and the count of instances comes first.
 func (g *generator) kernel(l manifest.Launch, minBlocks int, body func(e *emitter)) manifest.Launch {
@@ -29,13 +39,7 @@ func (g *generator) kernel(l manifest.Launch, minBlocks int, body func(e *emitte
 		b.Tune(ptx.Tuning{MaxThreads: [3]int{l.Block}, MinBlocksPerSM: minBlocks})
 		e := &emitter{Builder: b, g: g, params: map[string]ptx.Value{}}
 		for _, name := range l.Params {
-			t := ptx.U64
-			if name == manifest.Instances {
-				t = ptx.U32
-			} else if scalar := g.Manifest.Scalar(name); scalar != nil {
-				t = scalarTypes[scalar.Type]
-			}
-			e.params[name] = b.Param("in_"+name, t)
+			e.params[name] = b.Param("in_"+name, g.paramType(name))
 		}
 		e.thread = b.Read(ptx.TidX)
 		body(e)

@@ -175,3 +175,18 @@ func TestOffsetsPass4GiB(t *testing.T) {
 		must(t, rigtest.ClosePositions(got, want.Positions))
 	}
 }
+
+func TestZeroQuaternionsAreTheIdentity(t *testing.T) {
+	m := rigtest.Random(rigtest.Config{})
+	m.Clips = []mesh.Clip{{Channels: []mesh.Channel{{Property: mesh.Rotation, Interpolation: mesh.CubicSpline, Times: []float32{0, 1}, Values: make([]float32, 24)}}}}
+	rig := rigtest.Rig(m)
+	unturned := rig.NewPose()
+	for j := range unturned.Locals {
+		unturned.Locals[j].Rotation = mesh.Quat{W: 1}
+	}
+	onEachDevice(t, func(t *testing.T, d *device.Device) {
+		got := run(t, load(t, d, rig, Options{}), rig, "pose", 1, device.Args{"rotations": make([]float32, 4*len(rig.Joints))})
+		compare(t, got, posedOnCPU(t, rig, []*mesh.Pose{unturned}), false)
+		checkAnimate(t, d, rig, Options{}, 9)
+	})
+}

@@ -58,6 +58,11 @@ func Generate(rig *mesh.Rig, opts Options) (*Set, error) {
 	if err := Check(rig); err != nil {
 		return nil, err
 	}
+	if opts.Half {
+		if err := checkFitsHalf(rig, opts.Skinning); err != nil {
+			return nil, err
+		}
+	}
 	if opts.Target == 0 {
 		opts.Target = ptx.DefaultTarget
 	}

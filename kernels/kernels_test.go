@@ -125,6 +125,14 @@ func TestRigsPastALimitAreRefused(t *testing.T) {
 	}
 }
 
+func TestHalfRefusesWhatWouldOverflow(t *testing.T) {
+	m := rigtest.Random(rigtest.Config{})
+	m.Nodes[0].Translation[1] = -2e5
+	if _, err := Generate(rigtest.Rig(m), Options{Half: true}); err == nil || !strings.Contains(err.Error(), "use f32") {
+		t.Errorf("the error is %v", err)
+	}
+}
+
 func repeatMesh(m *mesh.Model, copies int) {
 	for i := range m.Nodes {
 		if m.Nodes[i].Mesh != mesh.None {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/meshexport/meshexport/mesh"
 )
@@ -15,7 +16,7 @@ const (
 	maxTracks   = 1 << 24
 )
 
-// Check reports why [Generate] would refuse the rig, at little cost. It does not run the steps.
+// Check reports why [Generate] would refuse the rig, at little cost. It does not look at the options.
 func Check(rig *mesh.Rig) error {
 	if rig.VertexCount == 0 {
 		return errors.New("the model's scene has no vertices to pose")
@@ -37,14 +38,27 @@ func Check(rig *mesh.Rig) error {
 	return checkWeights(rig)
 }
 
-// maxWeight is the largest f16, which is what tensor cores multiply.
-const maxWeight = 65504
+// maxHalf is the largest f16.
+const maxHalf = 65504
 
-// checkWeights refuses a model whose own morph weights, at rest or in a clip, are past maxWeight.
+// checkFitsHalf refuses a rig whose rest pose would be infinite in f16.
+func checkFitsHalf(rig *mesh.Rig, skinning mesh.Skinning) error {
+	box := make([]mesh.Box, 1)
+	if err := mesh.NewPoser(rig, skinning).Animate(mesh.Output{Bounds: box}, mesh.Playback{Clip: mesh.None}); err != nil {
+		return err
+	}
+	if reach := max(-slices.Min(box[0][0][:]), slices.Max(box[0][1][:])); reach > maxHalf {
+		return fmt.Errorf("a vertex has a coordinate of %g, but f16 holds only ±%d; use f32", reach, maxHalf)
+	}
+	return nil
+}
+
+// checkWeights refuses a model whose own morph weights, at rest or in a clip, are past the f16
+// that tensor cores multiply.
 func checkWeights(rig *mesh.Rig) error {
 	check := func(target int, weight float32) error {
-		if max(weight, -weight) > maxWeight {
-			return fmt.Errorf("morph target %d (%q) has the weight %g, but a module takes weights within ±%d", target, rig.Targets[target].Name, weight, maxWeight)
+		if max(weight, -weight) > maxHalf {
+			return fmt.Errorf("morph target %d (%q) has the weight %g, but a module takes weights within ±%d", target, rig.Targets[target].Name, weight, maxHalf)
 		}
 		return nil
 	}

@@ -7,19 +7,25 @@ import (
 	"github.com/meshexport/meshexport/ptx"
 )
 
+// canDivideBy returns whether a squared length has a reciprocal. testp.normal would pass zero.
+func (e *emitter) canDivideBy(square ptx.Value) ptx.Value {
+	const leastNormal = 0x1p-126
+	return e.And(e.GreaterEqual(square, ptx.Float(leastNormal)), e.Is(ptx.Finite, square))
+}
+
 // unitQuaternion normalises q to the precision of a float32, which a long chain of joints needs.
 // Zero becomes the identity.
 func (e *emitter) unitQuaternion(q vector) vector {
 	square := e.dot(q, q)
 	k := e.Rsqrt(square, ptx.FTZ)
 	k = e.FMA(e.Mul(k, ptx.Float(0.5)), e.FMA(e.Neg(e.Mul(square, k)), k, ptx.Float(1.0)), k)
-	return e.choose(e.Is(ptx.Normal, square), e.scale(q, k), constants(0, 0, 0, 1))
+	return e.choose(e.canDivideBy(square), e.scale(q, k), constants(0, 0, 0, 1))
 }
 
 // rotation returns the 3×3 matrix of q, whose length does not matter. Zero is the identity.
 func (e *emitter) rotation(q vector) matrix {
 	square := e.dot(q, q)
-	twice := e.scale(q, e.Select(e.Is(ptx.Normal, square), e.Div(ptx.Float(2.0), square, ptx.Full), ptx.Float(0.0)))
+	twice := e.scale(q, e.Select(e.canDivideBy(square), e.Div(ptx.Float(2.0), square, ptx.Full), ptx.Float(0.0)))
 	m := rowsOf(make([]ptx.Value, 9))
 	for i := range 3 {
 		j, k := (i+1)%3, (i+2)%3

@@ -3,6 +3,7 @@ package kernels
 import (
 	"slices"
 
+	"github.com/meshexport/meshexport/internal/vecloop"
 	"github.com/meshexport/meshexport/kernels/internal/plan"
 	"github.com/meshexport/meshexport/ptx"
 )
@@ -61,7 +62,7 @@ func (b *blend) include(m matrix, weight ptx.Value) {
 		b.accumulate(&b.linear, slices.Concat(m[0][:3], m[1][:3], m[2][:3]), weight)
 	}
 	if b.heaviest != nil {
-		opposed := b.Less(b.dot(m[realRow], b.heaviest), ptx.Float(0.0))
+		opposed := b.Less(b.dot(m[realRow], b.heaviest), ptx.Float(-vecloop.HalfTurnMargin))
 		b.accumulate(&b.rigid, slices.Concat(m[realRow], m[dualRow]), b.Select(opposed, b.Neg(weight), weight))
 	}
 }
@@ -82,7 +83,7 @@ func (b *blend) result() vector {
 	}
 	m := rowsOf(b.linear)
 	cofactors := b.cofactors(m)
-	det := b.dot(m[0], cofactors[0])
+	det := b.addDot(ptx.F32.Float(0), m[0], cofactors[0]) // never -0, which would count as a mirror
 	if b.attribute == plan.Normals {
 		return b.unit(b.moveRigidly(b.direction(cofactors, b.value), false), det)
 	}

@@ -1,7 +1,6 @@
 package kernels
 
 import (
-	"errors"
 	"fmt"
 	"path/filepath"
 	"runtime"
@@ -142,74 +141,6 @@ func (v Vertex) apply(step Step) vector {
 		}
 		return x
 	})
-}
-
-// reservedInputs are the buffers that only some modules have, and the Python host's own keywords.
-var reservedInputs = []string{weightsName, worldsName, dualsName, tangentsName, boundsName, "entry", "out", "outputs"}
-
-// declareSteps adds the steps' inputs to the manifest, and checks the steps.
-func (g *generator) declareSteps() error {
-	for _, step := range g.Steps {
-		for _, buffer := range step.Buffers {
-			buffer.Align, buffer.Shape = max(buffer.Align, buffer.Type.Size()), append([]int{}, buffer.Shape...)
-			g.Manifest.Buffers = append(g.Manifest.Buffers, buffer)
-		}
-		g.Manifest.Scalars = append(g.Manifest.Scalars, step.Scalars...)
-	}
-	inputs, _ := g.stepInputs()
-	for _, name := range inputs {
-		if legal := ptx.Identifier(name); name != legal {
-			return fmt.Errorf("inputs: %q is not a legal name; %q would be", name, legal)
-		}
-		if slices.Contains(reservedInputs, name) {
-			return fmt.Errorf("inputs: the name %q is reserved", name)
-		}
-	}
-	if err := g.Manifest.Validate(); err != nil {
-		return fmt.Errorf("inputs: %w", err)
-	}
-	for _, step := range g.Steps {
-		if err := g.checkStep(step); err != nil {
-			return fmt.Errorf("step %q: %w", step.Name, err)
-		}
-	}
-	return nil
-}
-
-// checkStep builds a step as a kernel of its own, where its instructions can be told from ours.
-func (g *generator) checkStep(step Step) error {
-	if step.Emit == nil || step.Stage > AfterSkinning {
-		return errors.New("it needs an Emit function, and a Stage that is BeforeSkinning or AfterSkinning")
-	}
-	f, err := ptx.BuildKernel(g.Target, ptx.Identifier(step.Name), func(b *ptx.Builder) {
-		e := &emitter{Builder: b, g: g, params: map[string]ptx.Value{}}
-		zero := func(t ptx.Type) ptx.Value { return b.Move(t.Bits(0)) }
-		inputs, _ := g.stepInputs()
-		for _, name := range inputs {
-			e.params[name] = zero(ptx.U64)
-			if scalar := g.Manifest.Scalar(name); scalar != nil {
-				e.params[name] = zero(scalarTypes[scalar.Type])
-			}
-		}
-		position := [3]ptx.Value{zero(ptx.F32), zero(ptx.F32), zero(ptx.F32)}
-		Vertex{Position: position, Index: zero(ptx.U32), e: e, instance: zero(ptx.U32)}.apply(step)
-	})
-	var ours stepError
-	switch {
-	case errors.As(err, &ours):
-		return ours.error
-	case err != nil:
-		return err
-	case len(f.Params) > 0 || len(f.Vars) > 0:
-		return errors.New("it declares a parameter or memory, but can only take its Buffers and Scalars")
-	}
-	for _, in := range f.Body[:len(f.Body)-1] { // the last is the kernel's own return
-		switch op := in.Form.Op; op {
-		case ptx.OpBarSync, ptx.OpBarArrive, ptx.OpBarRed, ptx.OpRet, ptx.OpExit:
-			return fmt.Errorf("it uses %s, but must not use barriers or leave the kernel", op)
-		}
-	}
-	return nil
 }
 
 // stepInputs returns the names of the steps' inputs, and of those that have no default.

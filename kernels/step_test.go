@@ -230,6 +230,14 @@ func TestMistakesInStepsAreRefused(t *testing.T) {
 		{`step "mine": it leaves Position[1] as something other than an f32`, emits(func(_ *ptx.Builder, v *Vertex) { v.Position[1] = v.Index })},
 		{`step "mine": it leaves Position[2] as`, emits(func(_ *ptx.Builder, v *Vertex) { v.Position[2] = ptx.Value{} })},
 		{`step "mine": it uses bar`, emits(func(b *ptx.Builder, _ *Vertex) { b.Barrier() })},
+		{`step "mine": it uses bar`, emits(func(b *ptx.Builder, _ *Vertex) {
+			wait, err := ptx.BuildFunc(b.Target(), "wait", ptx.U32, nil, func(b *ptx.Builder, _ []ptx.Value) ptx.Value {
+				b.Barrier()
+				return ptx.U32.Int(0)
+			})
+			must(t, err)
+			b.Call(wait)
+		})},
 		{`step "mine": it uses ret`, emits(func(b *ptx.Builder, _ *Vertex) { b.Return() })},
 		{`step "mine": it uses exit`, emits(func(b *ptx.Builder, _ *Vertex) { b.Exit() })},
 		{`step "mine": it declares a parameter`, emits(func(b *ptx.Builder, _ *Vertex) { b.Buffer("more") })},

@@ -57,19 +57,22 @@ func (s *streamer) emit(e *emitter) {
 	t.matrices.prime(first)
 	s.awaitCopies(ringSize - 2)
 
-	s.For(first, s.instances(), step, func(first ptx.Value) {
-		next := s.Add(first, step)
-		s.finishChunk(t, first, morph(first), to, func(pass int) {
-			if pass == 0 {
-				t.matrices.fetch(first, ringSize-1)
-			} else {
-				t.matrices.fetch(next, pass-1)
-			}
-			if pass == 1 { // after the first barrier, so every warp has morphed
-				s.staged.fetch(next)
-			}
-		})
-	}, ptx.Uni, ptx.NoUnroll)
+	// The test comes last. One that came first would make ptxas sink loads below the barrier above.
+	first, top := s.Var(first), s.NewLabel()
+	s.Place(top)
+	next := s.Add(first, step)
+	s.finishChunk(t, first, morph(first), to, func(pass int) {
+		if pass == 0 {
+			t.matrices.fetch(first, ringSize-1)
+		} else {
+			t.matrices.fetch(next, pass-1)
+		}
+		if pass == 1 { // after the first barrier, so every warp has morphed
+			s.staged.fetch(next)
+		}
+	})
+	s.Set(first, next)
+	s.Guard(s.Less(first, s.instances()), func() { s.Goto(top, ptx.Uni) })
 }
 
 // morpher morphs the chunk that begins at an instance. Its result [i][v] is the thread's v'th

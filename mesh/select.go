@@ -1,6 +1,9 @@
 package mesh
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // Select returns a model that holds only the given meshes and clips, each an index or a name. An
 // empty list keeps all. Nodes and meshes keep their indices: a mesh that is left out loses its
@@ -18,6 +21,9 @@ func (m *Model) Select(meshes, clips []string) (*Model, error) {
 			return nil, err
 		}
 		selected.keepMeshes(keep)
+		if err := m.checkShiftsKept(&selected); err != nil {
+			return nil, err
+		}
 	}
 	if len(clips) > 0 {
 		keep, err := choose("clip", m.clipNames(), clips)
@@ -61,6 +67,19 @@ func (m *Model) keepMeshes(keep map[int]bool) {
 			}
 		}
 	}
+}
+
+// checkShiftsKept refuses to drop a mesh whose morphs move joints, and so the other meshes.
+func (m *Model) checkShiftsKept(part *Model) error {
+	for n, node := range m.Nodes {
+		if node.Mesh == None || node.Skin == None || part.Nodes[n].Mesh != None {
+			continue
+		}
+		if mesh := &m.Meshes[node.Mesh]; slices.ContainsFunc(mesh.Morphs, func(t Morph) bool { return len(t.JointShifts) > 0 }) {
+			return fmt.Errorf("the morph targets of mesh %d (%q) move joints, so some of it must be kept", node.Mesh, mesh.Name)
+		}
+	}
+	return nil
 }
 
 func (n *Node) dropMesh() {

@@ -55,6 +55,15 @@ func TestSubset(t *testing.T) {
 	}
 }
 
+func TestAMeshThatMovesJointsCannotBeDropped(t *testing.T) {
+	m := rigtest.Random(rigtest.Config{Meshes: 2, Betas: 2})
+	const want = `the morph targets of mesh 0 ("skinned0") move joints, so some of it must be kept`
+	_, err := m.Subset([]int{190})
+	equal(t, "Subset", fmt.Sprint(err), want)
+	_, err = m.Select([]string{"1"}, nil)
+	equal(t, "Select", fmt.Sprint(err), want)
+}
+
 func TestSubsetRefusals(t *testing.T) {
 	m := rigtest.Random(rigtest.Config{Meshes: 2, Rigid: 1, Copies: 2})
 	for want, chosen := range map[string][]int{

@@ -56,6 +56,9 @@ func (m *Model) Subset(vertices []int) (*Model, error) {
 			Mode:     Points, Material: source.Primitives[span.Primitives[0]].Material,
 		})
 	}
+	if err := m.checkShiftsKept(&subset); err != nil {
+		return nil, err
+	}
 	return &subset, nil
 }
 

@@ -154,28 +154,6 @@ func (m *Model) validateMaterial(material *Material) error {
 	return nil
 }
 
-// sliceID tells apart slices that are not empty, so that a shared one is read once.
-type sliceID[T any] struct {
-	first  *T
-	length int
-}
-
-func idOf[T any](s []T) sliceID[T] { return sliceID[T]{&s[0], len(s)} }
-
-// once returns read(s), which it remembers in seen if s is long.
-func once[T, Result any](seen map[sliceID[T]]Result, s []T, read func([]T) Result) Result {
-	const cheaperThanLookup = 64
-	if len(s) <= cheaperThanLookup {
-		return read(s)
-	}
-	result, ok := seen[idOf(s)]
-	if !ok {
-		result = read(s)
-		seen[idOf(s)] = result
-	}
-	return result
-}
-
 func (m *Model) validateClips() error {
 	times, values := map[sliceID[float32]]error{}, map[sliceID[float32]]error{}
 	for i, clip := range m.Clips {

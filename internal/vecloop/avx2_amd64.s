@@ -23,6 +23,9 @@ DATA halfRuns<>+24(SB)/4, $0x00000001
 DATA halfRuns<>+28(SB)/4, $0x00000001
 GLOBL halfRuns<>(SB), RODATA|NOPTR, $32
 
+DATA quarterMargin<>+0(SB)/4, $(0.000025)
+GLOBL quarterMargin<>(SB), RODATA|NOPTR, $4
+
 DATA leastSquare<>+0(SB)/4, $0x0d800000
 GLOBL leastSquare<>(SB), RODATA|NOPTR, $4
 
@@ -367,6 +370,7 @@ TEXT ·sumDualsAVX2(SB), NOSPLIT, $0-40
 	MOVQ         dst+0(FP), AX
 	MOVQ         duals+8(FP), CX
 	VBROADCASTSS signBit<>+0(SB), Y0
+	VBROADCASTSS quarterMargin<>+0(SB), Y1
 	MOVQ         count+24(FP), DX
 	MOVQ         slots+16(FP), BX
 	MOVQ         width+32(FP), SI
@@ -394,23 +398,23 @@ wider1:
 vertex2:
 	MOVL           (BX), SI
 	SHLQ           $0x05, SI
-	VBROADCASTSS   4(BX), Y1
-	VBROADCASTF128 (CX)(SI*1), Y2
-	VMULPS         (CX)(SI*1), Y1, Y1
+	VBROADCASTSS   4(BX), Y2
+	VBROADCASTF128 (CX)(SI*1), Y3
+	VMULPS         (CX)(SI*1), Y2, Y2
 	MOVL           8(BX), SI
 	SHLQ           $0x05, SI
-	VBROADCASTSS   12(BX), Y3
-	VBROADCASTF128 (CX)(SI*1), Y4
-	VMULPS         Y2, Y4, Y4
-	VSHUFPS        $0xb1, Y4, Y4, Y2
-	VADDPS         Y2, Y4, Y4
-	VSHUFPS        $0x4e, Y4, Y4, Y2
-	VADDPS         Y2, Y4, Y4
-	VANDPS         Y0, Y4, Y4
-	VXORPS         Y4, Y3, Y3
-	VFMADD231PS    (CX)(SI*1), Y3, Y1
+	VBROADCASTSS   12(BX), Y4
+	VBROADCASTF128 (CX)(SI*1), Y5
+	VFMADD213PS    Y1, Y3, Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y3
+	VADDPS         Y3, Y5, Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y3
+	VADDPS         Y3, Y5, Y5
+	VANDPS         Y0, Y5, Y5
+	VXORPS         Y5, Y4, Y4
+	VFMADD231PS    (CX)(SI*1), Y4, Y2
 	ADDQ           $0x00000010, BX
-	VMOVUPS        Y1, (AX)
+	VMOVUPS        Y2, (AX)
 	ADDQ           $0x00000020, AX
 	DECQ           DX
 	JNZ            vertex2
@@ -424,35 +428,35 @@ wider2:
 vertex3:
 	MOVL           (BX), SI
 	SHLQ           $0x05, SI
-	VBROADCASTSS   4(BX), Y1
-	VBROADCASTF128 (CX)(SI*1), Y2
-	VMULPS         (CX)(SI*1), Y1, Y1
+	VBROADCASTSS   4(BX), Y2
+	VBROADCASTF128 (CX)(SI*1), Y3
+	VMULPS         (CX)(SI*1), Y2, Y2
 	MOVL           8(BX), SI
 	SHLQ           $0x05, SI
-	VBROADCASTSS   12(BX), Y3
-	VBROADCASTF128 (CX)(SI*1), Y4
-	VMULPS         Y2, Y4, Y4
-	VSHUFPS        $0xb1, Y4, Y4, Y5
-	VADDPS         Y5, Y4, Y4
-	VSHUFPS        $0x4e, Y4, Y4, Y5
-	VADDPS         Y5, Y4, Y4
-	VANDPS         Y0, Y4, Y4
-	VXORPS         Y4, Y3, Y3
-	VFMADD231PS    (CX)(SI*1), Y3, Y1
+	VBROADCASTSS   12(BX), Y4
+	VBROADCASTF128 (CX)(SI*1), Y5
+	VFMADD213PS    Y1, Y3, Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y6
+	VADDPS         Y6, Y5, Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y6
+	VADDPS         Y6, Y5, Y5
+	VANDPS         Y0, Y5, Y5
+	VXORPS         Y5, Y4, Y4
+	VFMADD231PS    (CX)(SI*1), Y4, Y2
 	MOVL           16(BX), SI
 	SHLQ           $0x05, SI
-	VBROADCASTSS   20(BX), Y3
-	VBROADCASTF128 (CX)(SI*1), Y4
-	VMULPS         Y2, Y4, Y4
-	VSHUFPS        $0xb1, Y4, Y4, Y2
-	VADDPS         Y2, Y4, Y4
-	VSHUFPS        $0x4e, Y4, Y4, Y2
-	VADDPS         Y2, Y4, Y4
-	VANDPS         Y0, Y4, Y4
-	VXORPS         Y4, Y3, Y3
-	VFMADD231PS    (CX)(SI*1), Y3, Y1
+	VBROADCASTSS   20(BX), Y4
+	VBROADCASTF128 (CX)(SI*1), Y5
+	VFMADD213PS    Y1, Y3, Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y3
+	VADDPS         Y3, Y5, Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y3
+	VADDPS         Y3, Y5, Y5
+	VANDPS         Y0, Y5, Y5
+	VXORPS         Y5, Y4, Y4
+	VFMADD231PS    (CX)(SI*1), Y4, Y2
 	ADDQ           $0x00000018, BX
-	VMOVUPS        Y1, (AX)
+	VMOVUPS        Y2, (AX)
 	ADDQ           $0x00000020, AX
 	DECQ           DX
 	JNZ            vertex3
@@ -466,47 +470,47 @@ wider3:
 vertex4:
 	MOVL           (BX), SI
 	SHLQ           $0x05, SI
-	VBROADCASTSS   4(BX), Y1
-	VBROADCASTF128 (CX)(SI*1), Y2
-	VMULPS         (CX)(SI*1), Y1, Y1
+	VBROADCASTSS   4(BX), Y2
+	VBROADCASTF128 (CX)(SI*1), Y3
+	VMULPS         (CX)(SI*1), Y2, Y2
 	MOVL           8(BX), SI
 	SHLQ           $0x05, SI
-	VBROADCASTSS   12(BX), Y3
-	VBROADCASTF128 (CX)(SI*1), Y4
-	VMULPS         Y2, Y4, Y4
-	VSHUFPS        $0xb1, Y4, Y4, Y5
-	VADDPS         Y5, Y4, Y4
-	VSHUFPS        $0x4e, Y4, Y4, Y5
-	VADDPS         Y5, Y4, Y4
-	VANDPS         Y0, Y4, Y4
-	VXORPS         Y4, Y3, Y3
-	VFMADD231PS    (CX)(SI*1), Y3, Y1
+	VBROADCASTSS   12(BX), Y4
+	VBROADCASTF128 (CX)(SI*1), Y5
+	VFMADD213PS    Y1, Y3, Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y6
+	VADDPS         Y6, Y5, Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y6
+	VADDPS         Y6, Y5, Y5
+	VANDPS         Y0, Y5, Y5
+	VXORPS         Y5, Y4, Y4
+	VFMADD231PS    (CX)(SI*1), Y4, Y2
 	MOVL           16(BX), SI
 	SHLQ           $0x05, SI
-	VBROADCASTSS   20(BX), Y3
-	VBROADCASTF128 (CX)(SI*1), Y4
-	VMULPS         Y2, Y4, Y4
-	VSHUFPS        $0xb1, Y4, Y4, Y5
-	VADDPS         Y5, Y4, Y4
-	VSHUFPS        $0x4e, Y4, Y4, Y5
-	VADDPS         Y5, Y4, Y4
-	VANDPS         Y0, Y4, Y4
-	VXORPS         Y4, Y3, Y3
-	VFMADD231PS    (CX)(SI*1), Y3, Y1
+	VBROADCASTSS   20(BX), Y4
+	VBROADCASTF128 (CX)(SI*1), Y5
+	VFMADD213PS    Y1, Y3, Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y6
+	VADDPS         Y6, Y5, Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y6
+	VADDPS         Y6, Y5, Y5
+	VANDPS         Y0, Y5, Y5
+	VXORPS         Y5, Y4, Y4
+	VFMADD231PS    (CX)(SI*1), Y4, Y2
 	MOVL           24(BX), SI
 	SHLQ           $0x05, SI
-	VBROADCASTSS   28(BX), Y3
-	VBROADCASTF128 (CX)(SI*1), Y4
-	VMULPS         Y2, Y4, Y4
-	VSHUFPS        $0xb1, Y4, Y4, Y2
-	VADDPS         Y2, Y4, Y4
-	VSHUFPS        $0x4e, Y4, Y4, Y2
-	VADDPS         Y2, Y4, Y4
-	VANDPS         Y0, Y4, Y4
-	VXORPS         Y4, Y3, Y3
-	VFMADD231PS    (CX)(SI*1), Y3, Y1
+	VBROADCASTSS   28(BX), Y4
+	VBROADCASTF128 (CX)(SI*1), Y5
+	VFMADD213PS    Y1, Y3, Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y3
+	VADDPS         Y3, Y5, Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y3
+	VADDPS         Y3, Y5, Y5
+	VANDPS         Y0, Y5, Y5
+	VXORPS         Y5, Y4, Y4
+	VFMADD231PS    (CX)(SI*1), Y4, Y2
 	ADDQ           $0x00000020, BX
-	VMOVUPS        Y1, (AX)
+	VMOVUPS        Y2, (AX)
 	ADDQ           $0x00000020, AX
 	DECQ           DX
 	JNZ            vertex4
@@ -519,29 +523,29 @@ wider4:
 vertex:
 	MOVL           (BX), DI
 	SHLQ           $0x05, DI
-	VBROADCASTSS   4(BX), Y1
-	VBROADCASTF128 (CX)(DI*1), Y2
-	VMULPS         (CX)(DI*1), Y1, Y1
+	VBROADCASTSS   4(BX), Y2
+	VBROADCASTF128 (CX)(DI*1), Y3
+	VMULPS         (CX)(DI*1), Y2, Y2
 	ADDQ           $0x00000008, BX
 	MOVQ           SI, DI
 
 slot:
 	MOVL           (BX), R8
 	SHLQ           $0x05, R8
-	VBROADCASTSS   4(BX), Y3
-	VBROADCASTF128 (CX)(R8*1), Y4
-	VMULPS         Y2, Y4, Y4
-	VSHUFPS        $0xb1, Y4, Y4, Y5
-	VADDPS         Y5, Y4, Y4
-	VSHUFPS        $0x4e, Y4, Y4, Y5
-	VADDPS         Y5, Y4, Y4
-	VANDPS         Y0, Y4, Y4
-	VXORPS         Y4, Y3, Y3
-	VFMADD231PS    (CX)(R8*1), Y3, Y1
+	VBROADCASTSS   4(BX), Y4
+	VBROADCASTF128 (CX)(R8*1), Y5
+	VFMADD213PS    Y1, Y3, Y5
+	VSHUFPS        $0xb1, Y5, Y5, Y6
+	VADDPS         Y6, Y5, Y5
+	VSHUFPS        $0x4e, Y5, Y5, Y6
+	VADDPS         Y6, Y5, Y5
+	VANDPS         Y0, Y5, Y5
+	VXORPS         Y5, Y4, Y4
+	VFMADD231PS    (CX)(R8*1), Y4, Y2
 	ADDQ           $0x00000008, BX
 	DECQ           DI
 	JNZ            slot
-	VMOVUPS        Y1, (AX)
+	VMOVUPS        Y2, (AX)
 	ADDQ           $0x00000020, AX
 	DECQ           DX
 	JNZ            vertex

@@ -9,6 +9,14 @@ import (
 // Dual is a rigid motion as a dual quaternion: its real part, then its dual part, each x, y, z, w.
 type Dual [2][4]float32
 
+// Rotations that are half a turn apart have two arcs of one length, and rounding must not choose
+// between them. So each rotation has the sign that puts it on the side of Oblique, which no usual
+// one is square to, and two are opposed only if their dot product is below -HalfTurnMargin.
+const HalfTurnMargin = 1e-4
+
+// Oblique is a quaternion, x, y, z, w.
+var Oblique = mgl32.Vec4{0.1371, 0.3089, 0.5279, 0.7793}
+
 // SumDuals writes the weighted sum of each vertex's motions. It negates those whose real part
 // points away from that of the vertex's heaviest.
 func SumDuals(dst, duals []Dual, slots []Slot) {
@@ -20,7 +28,7 @@ func SumDuals(dst, duals []Dual, slots []Slot) {
 		for _, slot := range own {
 			dual := &duals[slot.Bind]
 			q, weight := &dual[0], slot.Weight
-			if math.Signbit(float64(q[0]*heaviest[0] + q[1]*heaviest[1] + q[2]*heaviest[2] + q[3]*heaviest[3])) {
+			if math.Signbit(float64(q[0]*heaviest[0] + q[1]*heaviest[1] + q[2]*heaviest[2] + q[3]*heaviest[3] + HalfTurnMargin)) {
 				weight = -weight
 			}
 			for c := range q {

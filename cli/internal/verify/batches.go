@@ -27,7 +27,8 @@ const (
 )
 
 var (
-	localOutputs    = [][]string{{"translations", "rotations", "scales", "weights"}}
+	transformOutputs = []string{"translations", "rotations", "scales"}
+
 	skeletonOutputs = [][]string{{"matrices", "weights", "joints"}, {"joints"}}
 	allOutputs      = [][]string{{"matrices", "weights", "joints", "positions", "normals", "tangents", "bounds"}}
 	positionsAlone  = [][]string{{"positions"}}
@@ -36,17 +37,19 @@ var (
 
 // maker makes the same batches for the same rig every time.
 type maker struct {
-	rig    *mesh.Rig
-	random *rand.Rand
+	rig      *mesh.Rig
+	controls []string
+	size     float32 // of the rest pose
+	random   *rand.Rand
 }
 
-func batches(rig *mesh.Rig, maxVertices int) []batch {
-	k := maker{rig, rand.New(rand.NewPCG(1, 1))}
+func batches(rig *mesh.Rig, controls []string, size float32, maxVertices int) []batch {
+	k := maker{rig, controls, size, rand.New(rand.NewPCG(1, 1))}
 	all := []batch{k.played("rest pose", "animate", allOutputs, []mesh.Playback{{Clip: mesh.None}})}
 	if len(rig.Clips) > 0 {
 		clips, fades := k.everyClip(false), k.fades(manyInstances)
 		all = append(all,
-			k.played("sampled clips", "sample", localOutputs, slices.Concat(clips, fades)),
+			k.played("sampled clips", "sample", [][]string{slices.Concat(transformOutputs, controls)}, slices.Concat(clips, fades)),
 			k.played("clips", "animate", skeletonOutputs, clips),
 			k.played("loops", "animate", skeletonOutputs, k.everyClip(true)),
 			k.played("cross-fades", "animate", skeletonOutputs, fades),
@@ -127,8 +130,8 @@ func (k maker) placed(b batch) batch {
 	var placements []mesh.Affine
 	var offsets []mesh.Vec3
 	for _, pose := range b.poses {
-		place := mesh.Transform{Translation: k.vector(1), Rotation: mesh.AxisAngle(k.vector(2)), Scale: mesh.Vec3{1, 1, 1}}
-		offset := k.vector(1)
+		place := mesh.Transform{Translation: k.vector(k.size), Rotation: mesh.AxisAngle(k.vector(2)), Scale: mesh.Vec3{1, 1, 1}}
+		offset := k.vector(k.size)
 		placements, offsets = append(placements, place.Affine()), append(offsets, offset)
 		place.Translation = place.Translation.Add(offset)
 		pose.Placement = place.Affine()
@@ -142,7 +145,6 @@ func (k maker) placed(b batch) batch {
 func (k maker) posed(name, rotationInput string, outputs [][]string, n int) batch {
 	b := batch{name: name, entry: "pose", outputs: outputs}
 	rotations := map[string][]float32{}
-	controls := make([][]float32, len(k.rig.Controls))
 	for range n {
 		pose := k.rig.NewPose()
 		for j := range pose.Locals {
@@ -157,19 +159,18 @@ func (k maker) posed(name, rotationInput string, outputs [][]string, n int) batc
 			rotations["axis_angles"] = append(rotations["axis_angles"], turn[:]...)
 			rotations["rotation_matrices"] = append(rotations["rotation_matrices"], rowMajor[:]...)
 		}
-		for c, control := range k.rig.Controls {
+		for _, control := range k.rig.Controls {
 			for _, target := range control.Targets {
 				pose.Weights[target] = k.between(-0.1, 0.4)
-				controls[c] = append(controls[c], pose.Weights[target])
 			}
 		}
 		b.poses = append(b.poses, pose)
 	}
-	locals := stages(k.rig, b.poses)
+	locals := stages(k.rig, k.controls, b.poses)
 	rotations["rotations"] = locals["rotations"]
 	b.inputs = device.Args{rotationInput: rotations[rotationInput], "translations": locals["translations"], "scales": locals["scales"]}
-	for c, control := range k.rig.Controls {
-		b.inputs[control.Name] = controls[c]
+	for _, name := range k.controls {
+		b.inputs[name] = locals[name]
 	}
 	return b
 }
@@ -184,7 +185,7 @@ func axisAngleOf(q mesh.Quat) mesh.Vec3 {
 
 func (k maker) deformed(name string, outputs [][]string, n int) batch {
 	b := k.posed(name, "rotations", outputs, n)
-	palettes := stages(k.rig, b.poses)
+	palettes := stages(k.rig, k.controls, b.poses)
 	b.entry, b.inputs = "deform", device.Args{"matrices": palettes["matrices"], "weights": palettes["weights"]}
 	return b
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/meshexport/meshexport/manifest"
+	"github.com/meshexport/meshexport/mesh"
 )
 
 // How far an output may be from the CPU's. Both are float32, through chains of joints.
@@ -23,7 +24,7 @@ func isPerVertex(output string) bool {
 }
 
 // compare finds the vector of got that is furthest from want, for what is allowed of it.
-func (v *verifier) compare(check *Check, got, want []float32) {
+func (v *verifier) compare(check *Check, poses []*mesh.Pose, got, want []float32) {
 	buffer := v.module.Manifest.Buffer(check.Output)
 	each, width := len(want)/check.Instances, buffer.Shape[len(buffer.Shape)-1]
 	if len(buffer.Shape) == 1 {
@@ -36,9 +37,12 @@ func (v *verifier) compare(check *Check, got, want []float32) {
 			got, want := got[at:at+width], want[at:at+width]
 			limit := allowed
 			if buffer.Type == manifest.F16 {
-				limit += halfRelative*distance(want, want, 0) + float64(width)*halfAbsolute
+				limit += halfRelative*length(want) + float64(width)*halfAbsolute
 			}
 			share := difference(check.Output, got, want) / limit
+			if share > 1 && isDirection(check.Output) && v.hasNoDirection(poses[instance], at/width, want) {
+				share = 0 * length(got) // any finite one will do
+			}
 			if math.IsNaN(share) || math.IsInf(share, 0) {
 				share = math.MaxFloat32
 			}
@@ -53,25 +57,41 @@ func (v *verifier) compare(check *Check, got, want []float32) {
 }
 
 func (v *verifier) tolerance(output string, want []float32) float64 {
-	switch output {
-	case "normals", "tangents":
+	switch {
+	case isDirection(output):
 		return directionTolerance
-	case "positions", "joints", "bounds":
+	case output == "positions" || output == "joints" || output == "bounds":
 		return pointTolerance * max(v.restSize, size(want), math.SmallestNonzeroFloat32)
 	}
 	return stageTolerance * max(1, largest(want))
 }
 
 func difference(output string, got, want []float32) float64 {
-	switch output {
-	case "rotations": // q and -q are one rotation
+	if output == "rotations" { // q and -q are one rotation
 		return min(distance(got, want, 1), distance(got, want, -1))
-	case "normals", "tangents":
-		if [3]float32(want) == [3]float32{} { // there is no direction, so any finite one will do
-			return 0 * distance(got, want, 1)
-		}
 	}
 	return distance(got, want, 1)
+}
+
+func isDirection(output string) bool { return output == "normals" || output == "tangents" }
+
+// hasNoDirection reports whether the CPU found none, or the vertex's matrix is so flat that rounding
+// decides which way it faces.
+func (v *verifier) hasNoDirection(pose *mesh.Pose, vertex int, want []float32) bool {
+	const flat = 1e-6 // the volume between the matrix's columns, if its largest element is 1
+	if length(want[:3]) == 0 {
+		return true
+	}
+	if v.posed != pose {
+		v.posed = pose
+		v.rig.Pose(v.palette, pose)
+	}
+	var blend mesh.Mat3
+	span := v.rig.SpanAt(vertex)
+	for _, in := range span.Influences(nil, vertex-span.FirstVertex) {
+		blend = blend.Add(v.palette.Matrices[in.Bind].Mat4().Mat3().Mul(in.Weight))
+	}
+	return !(math.Abs(float64(blend.Mul(1/float32(largest(blend[:]))).Det())) > flat)
 }
 
 // distance returns the length of a - factor × b.
@@ -84,10 +104,12 @@ func distance(a, b []float32, factor float64) float64 {
 	return math.Sqrt(sum)
 }
 
+func length(v []float32) float64 { return distance(v, v, 0) }
+
 // size returns how far the furthest of some points is from the origin.
 func size(points []float32) (most float64) {
 	for point := range slices.Chunk(points, 3) {
-		most = max(most, distance(point, point, 0))
+		most = max(most, length(point))
 	}
 	return most
 }

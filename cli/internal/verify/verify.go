@@ -36,14 +36,17 @@ func Run(rig *mesh.Rig, module *device.Module, maxVertices int) ([]Check, error)
 	if err != nil {
 		return nil, err
 	}
-	v := &verifier{rig: rig, module: module, poser: mesh.NewPoser(rig, skinning)}
+	v := &verifier{rig: rig, module: module, poser: mesh.NewPoser(rig, skinning), palette: rig.NewPalette()}
+	if v.controls, err = controlNames(rig, module.Manifest); err != nil {
+		return nil, err
+	}
 	rest, err := v.expect([]*mesh.Pose{rig.NewPose()}, true)
 	if err != nil {
 		return nil, err
 	}
 	v.restSize = size(rest["positions"])
 
-	for _, b := range batches(rig, maxVertices) {
+	for _, b := range batches(rig, v.controls, float32(v.restSize), maxVertices) {
 		if err := v.run(b); err != nil {
 			return nil, fmt.Errorf("%s: %w", b.name, err)
 		}
@@ -91,14 +94,28 @@ func compareLayout(rig *mesh.Rig, module *device.Module) error {
 	return nil
 }
 
+// controlNames returns the buffer of each of the rig's controls. They are what sampling gives after
+// the local transforms.
+func controlNames(rig *mesh.Rig, m *manifest.Manifest) ([]string, error) {
+	sample := m.Entry("sample")
+	if sample == nil || len(sample.Outputs) != len(transformOutputs)+len(rig.Controls) {
+		return nil, errDiffer("morph inputs")
+	}
+	return sample.Outputs[len(transformOutputs):], nil
+}
+
 func errDiffer(what string) error { return fmt.Errorf("the module's %s are not the model's", what) }
 
 type verifier struct {
 	rig      *mesh.Rig
 	module   *device.Module
 	poser    *mesh.Poser
+	controls []string // the buffer of each of the rig's controls
 	restSize float64
 	checks   []Check
+
+	posed   *mesh.Pose // whose matrices are in palette
+	palette *mesh.Palette
 }
 
 // run launches a batch once for each of its sets of outputs, since each set has its own kernels.
@@ -127,7 +144,7 @@ func (v *verifier) run(b batch) error {
 		}
 		for _, name := range outputs {
 			check := Check{Case: b.name, Entry: b.entry, Instances: len(b.poses), Output: name}
-			v.compare(&check, args[name].([]float32), want[name])
+			v.compare(&check, b.poses, args[name].([]float32), want[name])
 			v.add(check)
 		}
 	}
@@ -146,18 +163,14 @@ func (v *verifier) add(check Check) {
 
 // expect poses on the CPU, and returns each output by name, laid out as the module's are.
 func (v *verifier) expect(poses []*mesh.Pose, withVertices bool) (map[string][]float32, error) {
-	want := stages(v.rig, poses)
+	want := stages(v.rig, v.controls, poses)
 	n := len(poses)
 	out := mesh.Output{Joints: make([]mesh.Vec3, n*len(v.rig.Joints))}
 	if vertices := n * v.rig.VertexCount; withVertices {
 		out.Positions, out.Normals = make([]mesh.Vec3, vertices), make([]mesh.Vec3, vertices)
 		out.Tangents, out.Bounds = make([]mesh.Vec4, vertices), make([]mesh.Box, n)
 	}
-	err := v.poser.Pose(out, n, func(i int, pose *mesh.Pose) {
-		copy(pose.Locals, poses[i].Locals)
-		copy(pose.Weights, poses[i].Weights)
-		pose.Placement = poses[i].Placement
-	})
+	err := v.poser.Pose(out, n, func(i int, pose *mesh.Pose) { pose.Set(poses[i]) })
 	want["positions"], want["normals"] = mesh.Floats(out.Positions), mesh.Floats(out.Normals)
 	want["tangents"], want["bounds"] = mesh.Floats(out.Tangents), mesh.Floats(out.Bounds)
 	want["joints"] = mesh.Floats(out.Joints)
@@ -165,7 +178,7 @@ func (v *verifier) expect(poses []*mesh.Pose, withVertices bool) (map[string][]f
 }
 
 // stages returns the buffers that pass between a module's stages.
-func stages(rig *mesh.Rig, poses []*mesh.Pose) map[string][]float32 {
+func stages(rig *mesh.Rig, controls []string, poses []*mesh.Pose) map[string][]float32 {
 	var translations, rotations, scales, matrices, weights []float32
 	palette := rig.NewPalette()
 	for _, pose := range poses {
@@ -179,7 +192,14 @@ func stages(rig *mesh.Rig, poses []*mesh.Pose) map[string][]float32 {
 		matrices = append(matrices, mesh.Floats(palette.Matrices)...)
 		weights = append(weights, palette.Weights...)
 	}
-	return map[string][]float32{
-		"translations": translations, "rotations": rotations, "scales": scales, "matrices": matrices, "weights": weights,
+	all := map[string][]float32{"translations": translations, "rotations": rotations, "scales": scales, "matrices": matrices}
+	for _, pose := range poses {
+		for c, control := range rig.Controls {
+			for _, target := range control.Targets {
+				all[controls[c]] = append(all[controls[c]], pose.Weights[target])
+			}
+		}
 	}
+	all["weights"] = weights
+	return all
 }

@@ -93,6 +93,8 @@ var (
 	signBit  = constants("signBit", U32(1<<31))
 	halfRuns = constants("halfRuns", U32(0), U32(0), U32(0), U32(0), U32(1), U32(1), U32(1), U32(1))
 
+	quarterMargin = constants("quarterMargin", F32(1e-4/4)) // of HalfTurnMargin, for each of four products
+
 	// Within these, a squared length and the products that it came from keep their precision.
 	leastSquare    = constants("leastSquare", U32(0x0d800000))    // 2^-100
 	greatestSquare = constants("greatestSquare", U32(0x71800000)) // 2^100

@@ -110,7 +110,7 @@ func blend() {
 func sumDuals() {
 	function("sumDualsAVX2", "func(dst, duals *float32, slots *int32, count, width int)", "is SumDuals.")
 	dst, duals := pointer("dst"), pointer("duals")
-	sign := broadcast(signBit)
+	sign, margin := broadcast(signBit), broadcast(quarterMargin)
 	eachVertex(func(eachSlot func(func(Mem, bool))) {
 		sum, heaviest := YMM(), YMM()
 		eachSlot(func(slot Mem, first bool) {
@@ -120,7 +120,7 @@ func sumDuals() {
 			} else {
 				dot, swapped := YMM(), YMM()
 				VBROADCASTF128(dual, dot)
-				VMULPS(heaviest, dot, dot)
+				VFMADD213PS(margin, heaviest, dot)
 				for _, pairs := range []uint64{0b10_11_00_01, 0b01_00_11_10} {
 					VSHUFPS(Imm(pairs), dot, dot, swapped)
 					VADDPS(swapped, dot, dot)
