@@ -68,55 +68,49 @@ func (e *editor) usageOf(refs references) usage {
 	for name, paths := range refs {
 		for _, path := range paths {
 			for _, text := range e.doc.Lists[name] {
-				mark(u.was, gjson.Get(text, path))
+				mark(u.was, gltfdoc.Numbers(gjson.Get(text, path).Raw, ""))
 			}
 			for _, text := range e.list(name) {
-				mark(u.now, gjson.Get(text, path))
+				mark(u.now, gltfdoc.Numbers(gjson.Get(text, path).Raw, ""))
 			}
 		}
 	}
 	return u
 }
 
-// usageThrough follows a path from each element of a list. An orphan's references have ended.
-func (e *editor) usageThrough(name gltfdoc.List, holders usage, path string) usage {
+// usageThrough follows the members with a key, at any depth in each element of a list. An orphan's
+// references have ended.
+func (e *editor) usageThrough(name gltfdoc.List, holders usage, key string) usage {
 	u := newUsage()
 	for i, text := range e.list(name) {
 		if holders.orphaned(i) {
-			mark(u.was, gjson.Get(text, path))
+			mark(u.was, gltfdoc.Numbers(text, key))
 		} else {
-			mark(u.now, gjson.Get(text, path))
+			mark(u.now, gltfdoc.Numbers(text, key))
 		}
 	}
 	return u
 }
 
-// mark adds every number within v to a set.
-func mark(set map[int]bool, v gjson.Result) {
-	switch v.Type {
-	case gjson.Number:
-		set[int(v.Num)] = true
-	case gjson.JSON:
-		v.ForEach(func(_, member gjson.Result) bool {
-			mark(set, member)
-			return true
-		})
+func mark(set map[int]bool, indices []int) {
+	for _, i := range indices {
+		set[i] = true
 	}
 }
 
 // orphanImages finds the images that only orphaned materials use. Their textures are cut down to a
 // plain source, since an extension may forbid the PNG that takes such an image's place.
 func (e *editor) orphanImages() usage {
-	const texturesOfMaterial, imagesOfTexture = "@dig:index", "@dig:source"
+	const texturesOfMaterial, imagesOfTexture = "index", "source"
 	if !e.changed(materialReferences()) {
 		return usage{}
 	}
 	textures := e.usageThrough(gltfdoc.Materials, e.usageOf(materialReferences()), texturesOfMaterial)
 	images := e.usageThrough(gltfdoc.Textures, textures, imagesOfTexture)
 	for i, text := range e.list(gltfdoc.Textures) {
-		for _, source := range gjson.Get(text, imagesOfTexture).Array() {
-			if source.Type == gjson.Number && images.orphaned(int(source.Num)) {
-				e.put(gltfdoc.Textures, i, `{"source":`+source.Raw+`}`)
+		for _, source := range gltfdoc.Numbers(text, imagesOfTexture) {
+			if images.orphaned(source) {
+				e.put(gltfdoc.Textures, i, `{"source":`+indexText(source)+`}`)
 			}
 		}
 	}

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-faster/jx"
 	"github.com/tidwall/gjson"
-
-	"github.com/meshexport/meshexport/internal/source"
+	"golang.org/x/sys/cpu"
 )
 
 // Decoder reads typed values from a document's JSON, each from where the last one ended. A visitor
@@ -17,11 +17,13 @@ import (
 // after it. A read that fails returns zero.
 type Decoder struct {
 	*Document
-	text string // valid JSON
-	at   int    // the start of the next value
+	json   jx.Decoder // of valid JSON, so its only errors are those of visitors
+	unread bool       // whether the last visitor left its value
 
 	err   error
 	place string
+
+	_ cpu.CacheLinePad // decoders work side by side
 }
 
 // Err returns the first fault.
@@ -52,12 +54,12 @@ func (d *Decoder) Locate(place string) { d.place = place + d.place }
 
 // Expected records that a value, given as its text, is not what it should be.
 func (d *Decoder) Expected(found, what string) {
-	switch first := byteAt(found, 0); {
-	case first == '{':
+	switch {
+	case strings.HasPrefix(found, "{"):
 		found = "an object"
-	case first == '[':
+	case strings.HasPrefix(found, "["):
 		found = "an array"
-	case first == '"':
+	case strings.HasPrefix(found, `"`):
 		found = fmt.Sprintf("%.40q", gjson.Parse(found).Str)
 	case len(found) > 40:
 		found = found[:40] + "..."
@@ -67,63 +69,65 @@ func (d *Decoder) Expected(found, what string) {
 
 // Member visits a top-level member, unless it is absent or null.
 func (d *Decoder) Member(key string, visit func()) {
-	if d.text, d.at = d.Root.Get(key), 0; d.err == nil && d.text != "" && d.text != "null" {
+	if text := d.Root.Get(key); d.err == nil && text != "" && text != "null" {
+		d.start(text)
 		if visit(); d.err != nil {
 			d.Locate("." + key)
 		}
 	}
 }
 
+func (d *Decoder) start(text string) { d.json.ResetBytes(bytesOf(text)) }
+
 // Object visits each member that is not null, since some writers put null for what is absent.
 func (d *Decoder) Object(visit func(key string)) {
-	if byteAt(d.text, d.at) != '{' {
-		d.Expected(d.Text(), "an object")
-	}
-	if d.err != nil {
+	if !d.expect(jx.Object, "an object") {
 		return
 	}
-	d.at = walk(d.text, d.at, source.MaxJSONDepth, func(key string, start int) int {
-		if d.at = start; d.text[start] != 'n' {
-			if visit(key); d.err != nil {
+	_ = d.json.ObjBytes(func(_ *jx.Decoder, key []byte) error {
+		if d.unread = true; d.json.Next() != jx.Null {
+			if visit(stringOf(key)); d.err != nil {
 				d.Locate("." + strings.Trim(fmt.Sprintf("%.40q", key), `"`))
 			}
 		}
-		return d.endOfVisit(start)
+		return d.endVisit()
 	})
 }
 
 // Array visits each element.
 func (d *Decoder) Array(visit func()) {
-	if byteAt(d.text, d.at) != '[' {
-		d.Expected(d.Text(), "an array")
-	}
-	if d.err != nil {
+	if !d.expect(jx.Array, "an array") {
 		return
 	}
 	index := -1
-	d.at = walk(d.text, d.at, source.MaxJSONDepth, func(_ string, start int) int {
-		d.at, index = start, index+1
+	_ = d.json.Arr(func(*jx.Decoder) error {
+		d.unread, index = true, index+1
 		if visit(); d.err != nil {
 			d.Locate(fmt.Sprintf("[%d]", index))
 		}
-		return d.endOfVisit(start)
+		return d.endVisit()
 	})
 }
 
-// endOfVisit returns where the value that a visitor was called for ends. A fault ends the walk.
-func (d *Decoder) endOfVisit(start int) int {
-	switch {
-	case d.err != nil:
-		return malformed
-	case d.at == start:
-		return skipValue(d.text, start, source.MaxJSONDepth)
+// expect reports whether the caller should go on to read the next value.
+func (d *Decoder) expect(kind jx.Type, what string) bool {
+	if d.json.Next() != kind {
+		d.Expected(d.Text(), what)
 	}
-	return d.at
+	d.unread = false
+	return d.err == nil
+}
+
+func (d *Decoder) endVisit() error {
+	if d.unread && d.err == nil {
+		d.Text()
+	}
+	return d.err
 }
 
 // Extension visits the named members of an "extensions" object.
 func (d *Decoder) Extension(visit func(name string), names ...string) {
-	if byteAt(d.text, d.at) != '{' {
+	if d.json.Next() != jx.Object {
 		return // an empty table comes out of some scripting languages as []
 	}
 	d.Object(func(key string) {
@@ -135,11 +139,9 @@ func (d *Decoder) Extension(visit func(name string), names ...string) {
 
 // Text reads any value as it is written.
 func (d *Decoder) Text() string {
-	start := d.at
-	if d.at = skipValue(d.text, start, source.MaxJSONDepth); d.at < 0 {
-		return ""
-	}
-	return d.text[start:d.at]
+	text, _ := d.json.Raw()
+	d.unread = false
+	return stringOf(text)
 }
 
 // Value reads any value, for a caller that takes what it can from it.
@@ -190,7 +192,12 @@ func (d *Decoder) Enum(numbers []int, what string) int {
 
 // Absent reports whether the next value is -1, which some writers put for an index that is absent.
 func (d *Decoder) Absent() bool {
-	return byteAt(d.text, d.at) == '-' && gjson.Parse(d.text[d.at:]).Num == -1
+	ahead := d.json
+	if ahead.Next() != jx.Number {
+		return false
+	}
+	text, _ := ahead.Raw()
+	return text[0] == '-' && gjson.ParseBytes(text).Num == -1
 }
 
 // Index reads an index into a top-level array.

@@ -69,7 +69,7 @@ func DecodeInParallel[T any](d *Decoder, list List, decode func(*Decoder, int) T
 func decodeRange[T any](d *Decoder, list List, decoded []T, start, end int, decode func(*Decoder, int) T) {
 	texts := d.Lists[list]
 	for i := start; i < end; i++ {
-		d.text, d.at = texts[i], 0
+		d.start(texts[i])
 		if decoded[i] = decode(d, i); d.Failed() {
 			d.Locate(fmt.Sprintf("%s[%d]", list, i))
 			return

@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"unsafe"
 
+	"github.com/go-faster/jx"
 	"github.com/tidwall/gjson"
-
-	"github.com/meshexport/meshexport/internal/source"
 )
 
 // Object is a JSON object whose members keep their order and their text.
@@ -18,26 +18,49 @@ type Member struct{ Key, Text string }
 
 // ParseObject splits valid JSON into members. Anything but an object has none.
 func ParseObject(text string) (o Object) {
-	eachValue(text, '{', func(key, value string) { o = append(o, Member{key, value}) })
+	_ = jx.DecodeBytes(bytesOf(text)).ObjBytes(func(d *jx.Decoder, key []byte) error {
+		value, err := d.Raw()
+		o = append(o, Member{stringOf(key), stringOf(value)})
+		return err
+	})
 	return o
 }
 
 // ParseArray splits valid JSON into elements. Anything but an array has none.
 func ParseArray(text string) (elements []string) {
-	eachValue(text, '[', func(_, value string) { elements = append(elements, value) })
+	_ = jx.DecodeBytes(bytesOf(text)).Arr(func(d *jx.Decoder) error {
+		value, err := d.Raw()
+		elements = append(elements, stringOf(value))
+		return err
+	})
 	return elements
 }
 
-func eachValue(text string, opener byte, visit func(key, value string)) {
-	if byteAt(text, 0) != opener {
-		return
+// Numbers returns the whole numbers at any depth in valid JSON: those of the members with a key, or
+// all if it is empty. It takes one pass, however deep they lie.
+func Numbers(text, key string) (numbers []int) {
+	var search func(d *jx.Decoder, name []byte) error
+	search = func(d *jx.Decoder, name []byte) error {
+		switch d.Next() {
+		case jx.Object:
+			return d.ObjBytes(search)
+		case jx.Array:
+			return d.Arr(func(d *jx.Decoder) error { return search(d, nil) })
+		}
+		value, err := d.Raw()
+		if n, ok := whole(stringOf(value)); ok && (key == "" || key == string(name)) {
+			numbers = append(numbers, n)
+		}
+		return err
 	}
-	walk(text, 0, source.MaxJSONDepth, func(key string, start int) int {
-		end := skipValue(text, start, source.MaxJSONDepth)
-		visit(key, text[start:max(start, end)])
-		return end
-	})
+	_ = search(jx.DecodeBytes(bytesOf(text)), nil)
+	return numbers
 }
+
+// The JSON of a document is never changed, so its strings and the decoder's bytes can share memory.
+
+func bytesOf(text string) []byte  { return unsafe.Slice(unsafe.StringData(text), len(text)) }
+func stringOf(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 // Get returns the text of a member, or "". Of two with one key, the later counts.
 func (o Object) Get(key string) string {
@@ -123,7 +146,7 @@ func Array(elements []string) string {
 
 // Unquote returns the string that JSON spells. Any other value is no fault, and gives its spelling.
 func Unquote(text string) string {
-	if byteAt(text, 0) == '"' && !strings.Contains(text, `\`) {
+	if strings.HasPrefix(text, `"`) && !strings.Contains(text, `\`) {
 		return text[1 : len(text)-1]
 	}
 	return gjson.Parse(text).String()

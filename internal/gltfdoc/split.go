@@ -4,8 +4,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
+
+	"github.com/go-faster/jx"
 
 	"github.com/meshexport/meshexport/internal/source"
 )
@@ -15,73 +18,62 @@ const ObjectSize = 256
 
 // split fills in Root and Lists, in the pass that checks the syntax.
 func (doc *Document) split(f *source.File, text string) error {
-	start := skipSpace(text, 0)
-	if byteAt(text, start) != '{' {
+	root := jx.DecodeBytes(bytesOf(text))
+	if root.Next() != jx.Object {
 		return errors.New("its JSON is not an object")
 	}
-	var ends [listCount][]int
-	end := walk(text, start, source.MaxJSONDepth, func(key string, start int) (end int) {
-		if list := slices.Index(listNames[:], key); list >= 0 && byteAt(text, start) == '[' {
-			ends[list], end = findElements(text, start)
+	err := root.ObjBytes(func(_ *jx.Decoder, key []byte) (err error) {
+		var value []byte
+		if list := slices.Index(listNames[:], stringOf(key)); list >= 0 && root.Next() == jx.Array {
+			value, doc.Lists[list], err = readList(root, text)
 		} else {
-			end = skipValue(text, start, source.MaxJSONDepth-1)
+			value, err = root.Raw()
 		}
-		doc.Root = append(doc.Root, Member{key, text[start:max(start, end)]})
-		return end
+		doc.Root = append(doc.Root, Member{stringOf(key), stringOf(value)})
+		return err
 	})
-	if end == tooDeep {
-		return fmt.Errorf("its JSON nests deeper than the limit of %d levels", source.MaxJSONDepth)
-	}
-	if skipSpace(text, end) != len(text) {
+	if err != nil || !errors.Is(root.Skip(), io.EOF) {
 		return syntaxError(text)
 	}
 
 	d := &Decoder{Document: doc, err: checkVersion(doc.Root.Get("asset"))}
 	for list := range listCount {
+		elements := doc.Lists[list]
+		doc.Lists[list] = nil // unless the last member with its name is an array
 		d.Member(list.String(), func() {
-			if d.text[0] != '[' {
-				d.Expected(d.text, "an array")
-				return
-			}
-			if count := len(ends[list]) - 1; count > source.MaxObjects {
+			if d.expect(jx.Array, "an array") && len(elements) > source.MaxObjects {
 				d.Fail("it has more elements than the limit of %d", source.MaxObjects)
-			} else if d.Check(f.Reserve(count, ObjectSize)); !d.Failed() {
-				doc.Lists[list] = cutElements(text, ends[list])
 			}
+			d.Check(f.Reserve(len(elements), ObjectSize))
+			doc.Lists[list] = elements
 		})
 	}
 	return d.Err()
 }
 
-// findElements returns the start of a top-level array, then the end of each element, until one is
-// past the limit.
-func findElements(text string, start int) (ends []int, end int) {
-	ends = []int{start}
-	end = walk(text, start, source.MaxJSONDepth-1, func(_ string, start int) int {
-		end := skipValue(text, start, source.MaxJSONDepth-2)
-		if len(ends) <= source.MaxObjects+1 {
-			ends = append(grown(ends), end)
+// readList reads an array in text, and returns all of it and its elements, until one is past the limit.
+func readList(d *jx.Decoder, text string) (all []byte, elements []string, err error) {
+	type span struct{ start, end int } // which, unlike a string, the collector need not scan
+	var spans []span
+	err = d.Arr(func(*jx.Decoder) error {
+		element, err := d.Raw()
+		if len(spans) == cap(spans) {
+			spans = slices.Grow(spans, len(spans)) // append would add only a quarter
 		}
-		return end
+		if start := len(text) - cap(element); len(spans) <= source.MaxObjects {
+			spans = append(spans, span{start, start + len(element)})
+		}
+		return err
 	})
-	return ends, end
-}
-
-// grown doubles a full slice, where append would add a quarter to a long one.
-func grown(s []int) []int {
-	if len(s) < cap(s) {
-		return s
+	if err != nil || len(spans) == 0 {
+		return []byte("[]"), nil, err
 	}
-	return slices.Grow(s, max(len(s), 16))
-}
-
-func cutElements(text string, ends []int) []string {
-	elements := make([]string, len(ends)-1)
-	for i := range elements {
-		mark := skipSpace(text, ends[i]) // the bracket or the comma before it
-		elements[i] = text[skipSpace(text, mark+1):ends[i+1]]
+	elements = make([]string, len(spans))
+	for i, s := range spans {
+		elements[i] = text[s.start:s.end]
 	}
-	return elements
+	start, end := spans[0].start, spans[len(spans)-1].end
+	return bytesOf(text[strings.LastIndexByte(text[:start], '[') : end+strings.IndexByte(text[end:], ']')+1]), elements, nil
 }
 
 // syntaxError asks the standard decoder what is wrong with JSON.
@@ -92,6 +84,9 @@ func syntaxError(text string) error {
 	}
 	if strings.Contains(syntax.Error(), "unexpected end") {
 		return errors.New("it is truncated: its JSON ends too soon")
+	}
+	if strings.Contains(syntax.Error(), "max depth") {
+		return errors.New("its JSON nests deeper than the limit of 10000 levels")
 	}
 	before := text[:syntax.Offset]
 	line, column := 1+strings.Count(before, "\n"), len(before)-1-strings.LastIndexByte(before, '\n')

@@ -19,9 +19,6 @@ const (
 	// MaxJoints bounds the joints of a skin, which vertices name in 16 bits.
 	MaxJoints = 65_535
 
-	// MaxJSONDepth bounds the nesting of arrays and objects.
-	MaxJSONDepth = 512
-
 	// An input may decode to DecodedAllowance bytes, plus DecodedRatio times the bytes that were
 	// read, but never to more than MaxDecodedSize.
 	DecodedAllowance int64 = 512 << 20
