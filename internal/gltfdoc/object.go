@@ -16,8 +16,15 @@ type Object []Member
 // Member is a key and the JSON text of its value.
 type Member struct{ Key, Text string }
 
+// usualMembers is a size that most objects and arrays never outgrow.
+const usualMembers = 4
+
 // ParseObject splits valid JSON into members. Anything but an object has none.
 func ParseObject(text string) (o Object) {
+	if !strings.HasPrefix(text, "{") {
+		return nil
+	}
+	o = make(Object, 0, usualMembers)
 	_ = jx.DecodeBytes(bytesOf(text)).ObjBytes(func(d *jx.Decoder, key []byte) error {
 		value, err := d.Raw()
 		o = append(o, Member{stringOf(key), stringOf(value)})
@@ -28,6 +35,10 @@ func ParseObject(text string) (o Object) {
 
 // ParseArray splits valid JSON into elements. Anything but an array has none.
 func ParseArray(text string) (elements []string) {
+	if !strings.HasPrefix(text, "[") {
+		return nil
+	}
+	elements = make([]string, 0, usualMembers)
 	_ = jx.DecodeBytes(bytesOf(text)).Arr(func(d *jx.Decoder) error {
 		value, err := d.Raw()
 		elements = append(elements, stringOf(value))
@@ -53,7 +64,9 @@ func Numbers(text, key string) (numbers []int) {
 		}
 		return err
 	}
-	_ = search(jx.DecodeBytes(bytesOf(text)), nil)
+	if text != "" {
+		_ = search(jx.DecodeBytes(bytesOf(text)), nil)
+	}
 	return numbers
 }
 
@@ -93,7 +106,7 @@ func (o *Object) Set(path, text string) {
 		*o = slices.DeleteFunc(*o, func(m Member) bool { return m.Text == "" })
 	} else if !found {
 		if *o == nil {
-			*o = make(Object, 0, 4) // which most never outgrow
+			*o = make(Object, 0, usualMembers)
 		}
 		*o = append(*o, Member{key, text})
 	}
