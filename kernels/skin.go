@@ -82,10 +82,13 @@ func (b *blend) result() vector {
 		return b.moveRigidly(b.linear, true)
 	}
 	m := rowsOf(b.linear)
-	cofactors := b.cofactors(m)
-	det := b.addDot(ptx.F32.Float(0), m[0], cofactors[0]) // never -0, which would count as a mirror
+	last := b.cross(m[0], m[1])                   // the last row of cofactors
+	det := b.addDot(ptx.F32.Float(0), m[2], last) // never -0, which would count as a mirror
 	if b.attribute == plan.Normals {
-		return b.unit(b.moveRigidly(b.direction(cofactors, b.value), false), det)
+		// The other two rows' products with the normal are triple products, which share a factor.
+		shared := b.cross(m[2], b.value)
+		normal := vector{b.dot(m[1], shared), b.Neg(b.dot(m[0], shared)), b.dot(last, b.value)}
+		return b.unit(b.moveRigidly(normal, false), det)
 	}
 	handedness := b.Select(b.Less(det, ptx.Float(0.0)), b.Neg(b.value[3]), b.value[3])
 	return append(b.unit(b.moveRigidly(b.direction(m, b.value), false), ptx.F32.Float(1)), handedness)

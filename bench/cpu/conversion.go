@@ -75,7 +75,11 @@ func compareConversionsOf(r *suite.Run, in string, programs []converter) error {
 		if peer != nil {
 			speedUp = fmt.Sprintf("%.1f×%s", peer.median().Seconds()/ours.median().Seconds(), mark)
 		}
-		r.Line(append(cells, speedUp, megabytes(30e6+3*max(fileSize(sample(in)), ours.written)))...)
+		goal := "–"
+		if !isFolder(in) {
+			goal = megabytes(30e6 + 3*max(fileSize(in), ours.written))
+		}
+		r.Line(append(cells, speedUp, goal)...)
 	}
 	return nil
 }
@@ -111,7 +115,7 @@ func race(programs []converter, in, out string, want shape) (field []*entrant, e
 // qualify runs the program once, and checks its result.
 func (e *entrant) qualify(want shape) error {
 	err := e.warm()
-	if e.written = fileSize(sample(e.out)); err != nil || strings.HasPrefix(filepath.Ext(e.out), ".usd") {
+	if e.written = fileSize(e.out); err != nil || strings.HasPrefix(filepath.Ext(e.out), ".usd") {
 		return err
 	}
 	if got, err := measureShape(sample(e.out)); err != nil || !got.matches(want) {
