@@ -39,7 +39,7 @@ func main() {
 }
 
 func measure(r *suite.Run) error {
-	r.Device = fmt.Sprintf("%d %s cores", runtime.GOMAXPROCS(0), runtime.GOARCH)
+	r.Device = fmt.Sprintf("a %d-core %s CPU", runtime.GOMAXPROCS(0), runtime.GOARCH)
 	command := filepath.Join(r.Folder, "meshexport.exe")
 	if out, err := exec.Command("go", "build", "-o", command, "github.com/meshexport/meshexport/cmd/meshexport").CombinedOutput(); err != nil {
 		return fmt.Errorf("building the command: %w\n%s", err, out)
