@@ -66,7 +66,10 @@ func Generate(rig *mesh.Rig, opts Options) (*Set, error) {
 	if opts.Target == 0 {
 		opts.Target = ptx.DefaultTarget
 	}
-	g := &generator{Options: opts, rig: rig, shared: ptx.NewDynamicShared("shared_memory", 128), tables: map[string]*ptx.Variable{}, restNormals: map[int][]mesh.Vec3{}}
+	g := &generator{
+		Options: opts, rig: rig, shared: ptx.NewDynamicShared("shared_memory", lineBytes),
+		tables: map[string]*ptx.Variable{}, restNormals: map[int][]mesh.Vec3{},
+	}
 	g.Module = ptx.NewModule(opts.Target)
 	if err := g.describe(); err != nil {
 		return nil, err

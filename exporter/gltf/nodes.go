@@ -72,7 +72,8 @@ func (e *editor) allowedNode(i int) mesh.Node {
 	if len(m.Weights) == 0 {
 		node.Weights = nil
 	}
-	if node.Skin != mesh.None && e.edited[gltfdoc.Meshes] != nil && !slices.ContainsFunc(m.Primitives, func(p gltfdoc.PrimitiveOutline) bool { return p.Influences != 0 }) {
+	isSkinned := func(p gltfdoc.PrimitiveOutline) bool { return p.Influences != 0 }
+	if node.Skin != mesh.None && e.edited[gltfdoc.Meshes] != nil && !slices.ContainsFunc(m.Primitives, isSkinned) {
 		node.Skin = mesh.None
 	}
 	return node

@@ -128,7 +128,8 @@ func (r clipReader) channel(node int, property mesh.Property, s sampler) mesh.Ch
 		// Writers disagree with their own meshes on how many weights there are.
 		c.Values = r.reshape(c.Values, len(c.Values)/values, width, 0)
 	} else if len(c.Values) != values*width {
-		r.Fail("its %d %s keys need %d numbers, but its output (accessor %d) has %d", len(c.Times), gltfdoc.Interpolations[c.Interpolation], values*width, s.output, len(c.Values))
+		r.Fail("its %d %s keys need %d numbers, but its output (accessor %d) has %d",
+			len(c.Times), gltfdoc.Interpolations[c.Interpolation], values*width, s.output, len(c.Values))
 	}
 	return c
 }

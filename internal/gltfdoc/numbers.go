@@ -119,7 +119,10 @@ func Convert[T Number, C component](components []C, a *Elements) []T {
 	return numbers
 }
 
-var normalisedOne = [...]float32{gltf.ComponentByte: 127, gltf.ComponentUbyte: 255, gltf.ComponentShort: 32767, gltf.ComponentUshort: 65535, gltf.ComponentUint: 4294967295}
+var normalisedOne = [...]float32{
+	gltf.ComponentByte: 127, gltf.ComponentUbyte: 255, gltf.ComponentShort: 32767,
+	gltf.ComponentUshort: 65535, gltf.ComponentUint: 4294967295,
+}
 
 func saturate[T uint16 | uint32, C component](dst []T, src []C) {
 	dst = dst[:len(src)]

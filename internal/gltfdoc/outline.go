@@ -148,7 +148,10 @@ func outlineMesh(mem memory, m *mesh.Mesh, seen map[*mesh.Vertices]*VerticesOutl
 
 func outlineVertices(mem memory, v *mesh.Vertices) *VerticesOutline {
 	o := &VerticesOutline{Count: len(v.Positions), UVs: make([]Digest, len(v.UVs)), Targets: make([][3]Digest, len(v.Targets))}
-	o.Attributes = Attributes{digest(mem, v.Positions), digest(mem, v.Normals), digest(mem, v.Tangents), digest(mem, v.Colors), digestPair(mem, v.Joints, v.Weights)}
+	o.Attributes = Attributes{
+		digest(mem, v.Positions), digest(mem, v.Normals), digest(mem, v.Tangents), digest(mem, v.Colors),
+		digestPair(mem, v.Joints, v.Weights),
+	}
 	for set, uvs := range v.UVs {
 		o.UVs[set] = digest(mem, uvs)
 	}
