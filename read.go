@@ -73,6 +73,7 @@ func (in loaded) as(format exporter.Exporter, opts exporter.Options) (e export, 
 			e.options.Times = in.motion.Times()
 		}
 		apply, e.dropsNothing = smpl.Animate, true
+		e.options.Up = "y" // which turns nothing, since a motion has Z up already
 	case "ptx", "h":
 		apply = smpl.Animate
 	}

@@ -37,7 +37,11 @@ func (s *settings) readConfig(path string, named bool, formats *exporter.Registr
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("%s: %s", path, strings.TrimPrefix(err.Error(), "toml: "))
+		hint := ""
+		if !named {
+			hint = ` (if the file is another program's, --config "" ignores it)`
+		}
+		return fmt.Errorf("%s: %s%s", path, strings.TrimPrefix(err.Error(), "toml: "), hint)
 	}
 
 	// These two are ways to say one thing, so a flag for either beats both keys.

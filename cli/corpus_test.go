@@ -92,6 +92,8 @@ func TestBodyModelsFollowMotions(t *testing.T) {
 			succeed(t, "--motion", motion, "-o", "cpu.npy", "--joints", "cpu-joints.npy", body)
 			expectClose(t, "cpu-joints.npy", file("joints.npy"), tolerance)
 			expectClose(t, "cpu.npy", file("vertices.npy"), tolerance)
+			succeed(t, "--motion", motion, "--up", "z", "-o", "z.npy", body)
+			expectClose(t, "z.npy", file("vertices.npy"), tolerance)
 
 			// A character stands with Y up, and its first key is the motion's first frame.
 			succeed(t, "--motion", motion, "-o", "body.glb", body)
@@ -103,6 +105,8 @@ func TestBodyModelsFollowMotions(t *testing.T) {
 
 			succeed(t, "--betas", "2", "--expressions", "0", "-o", "few.ptx", body)
 			succeed(t, "verify", body, "few.ptx")
+			succeed(t, "--motion", motion, "-o", "moving.ptx", body)
+			succeed(t, "verify", "--motion", motion, body, "moving.ptx")
 			finish(t, process(t, "run", "few.ptx", "--motion", motion, "-o", "v.npy")).failure(t, exitFailed, "few.ptx", motion, "--betas")
 		})
 	}

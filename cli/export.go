@@ -2,6 +2,11 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -76,6 +81,9 @@ func (a *app) runJob(ctx context.Context, job meshexport.Job, report *report, li
 	progress := a.newProgress(job, listPlan)
 	job.Report = func(r meshexport.Result, s meshexport.Summary) {
 		report.add(r)
+		if errors.Is(r.Err, fs.ErrNotExist) {
+			r.Err = fmt.Errorf("%w%s", r.Err, a.guessIntent(job, r.Input))
+		}
 		progress.add(r, s)
 	}
 	summary, err := meshexport.Batch(ctx, job)
@@ -87,4 +95,18 @@ func (a *app) runJob(ctx context.Context, job meshexport.Job, report *report, li
 		return errReported
 	}
 	return err
+}
+
+// guessIntent returns a hint for an argument that names no file, if it looks like a usual slip.
+func (a *app) guessIntent(job meshexport.Job, arg string) string {
+	if _, err := os.Lstat(arg); err == nil || len(job.Inputs) < 2 {
+		return ""
+	}
+	if arg == job.Inputs[0] && arg == filepath.Base(arg) && filepath.Ext(arg) == "" {
+		return "; nor is it a command, which 'meshexport --help' lists"
+	}
+	if _, err := a.formats.ForPath(arg); err == nil && len(job.Inputs) == 2 && arg == job.Inputs[1] && job.Output == "" {
+		return "; to write it, put -o before it"
+	}
+	return ""
 }

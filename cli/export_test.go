@@ -74,6 +74,7 @@ func TestBadFileGetsOneLineAndNoOutput(t *testing.T) {
 		"inspect page.glb":             {"page.glb", "HTML"},
 		"inspect text.ptx":             {"text.ptx", "manifest"},
 		"run text.ptx -o p.npy":        {"text.ptx", "manifest"},
+		"run a.obj -o p.npy":           {"a.obj", "export it"},
 		"verify a.obj none.ptx":        {"none.ptx"},
 		"-f stl -o a.obj/out/ a.obj":   {"a.obj"},
 		"-f stl --time 0,1 -o - a.obj": {"a.obj", "stream"},
@@ -85,6 +86,13 @@ func TestBadFileGetsOneLineAndNoOutput(t *testing.T) {
 				t.Errorf("the folder holds %v, and stdout %q", entries, got.stdout)
 			}
 		})
+	}
+}
+
+func TestUsualSlipsGetAHint(t *testing.T) {
+	testfiles.Enter(t, map[string]string{"a.obj": triangle})
+	for args, hint := range map[string]string{"a.obj a.stl": "put -o before it", "inpsect a.obj": "nor is it a command"} {
+		contains(t, finish(t, process(t, strings.Fields(args)...)).stderr, hint)
 	}
 }
 

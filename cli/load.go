@@ -3,14 +3,17 @@ package cli
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/meshexport/meshexport"
 	"github.com/meshexport/meshexport/device"
+	"github.com/meshexport/meshexport/importer"
 	"github.com/meshexport/meshexport/internal/inputs"
 	"github.com/meshexport/meshexport/internal/output"
 	"github.com/meshexport/meshexport/manifest"
@@ -46,6 +49,9 @@ func readModule(path string) ([]byte, *manifest.Manifest, error) {
 		return nil, nil, inFile(path, err)
 	}
 	m, err := manifest.Parse(text)
+	if err != nil && slices.Contains(importer.Extensions(), strings.ToLower(filepath.Ext(path))) {
+		err = errors.New("it is a model, not a module; export it as ptx first")
+	}
 	return text, m, inFile(path, err)
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/meshexport/meshexport/cli/internal/verify"
 	"github.com/meshexport/meshexport/device"
+	"github.com/meshexport/meshexport/importer/smpl"
 	"github.com/meshexport/meshexport/manifest"
 	"github.com/meshexport/meshexport/mesh"
 )
@@ -21,6 +22,7 @@ const (
 )
 
 func (a *app) verifyCommand() *cobra.Command {
+	var motion string
 	cmd := &cobra.Command{
 		Use:   "verify MODEL [MODULE.ptx]",
 		Short: "Run a module's kernels, and compare them with the CPU path",
@@ -29,13 +31,14 @@ and compares every output with posing the model on the CPU. With no module, it c
 		Example: `  meshexport verify hero.glb hero.ptx
   meshexport verify --skinning dqs --precision f16 hero.glb`,
 		Args: needs(1, 2),
-		RunE: a.configured(a.verify),
+		RunE: a.configured(func(ctx context.Context, args []string) error { return a.verify(ctx, args, motion) }),
 	}
+	cmd.Flags().StringVar(&motion, "motion", "", "give a body model the motion in this `file` as its clip")
 	a.settings.addTo(cmd, []string{"device"}, loadFlags, moduleFlags, []string{"quiet"})
 	return cmd
 }
 
-func (a *app) verify(ctx context.Context, args []string) error {
+func (a *app) verify(ctx context.Context, args []string, motionPath string) error {
 	modelPath, subject := args[0], args[len(args)-1]
 	var text []byte
 	if len(args) == 2 {
@@ -48,6 +51,12 @@ func (a *app) verify(ctx context.Context, args []string) error {
 		a.settings.load.Betas, a.settings.load.Expressions = cmp.Or(body.Betas, -1), cmp.Or(body.Expressions, -1)
 	}
 	model, err := a.loadModel(modelPath)
+	if err == nil && motionPath != "" {
+		var motion *smpl.Motion
+		if motion, err = smpl.LoadMotion(motionPath, a.warner(motionPath)); err == nil {
+			model, err = smpl.Animate(model, motion)
+		}
+	}
 	if err != nil {
 		return err
 	}

@@ -55,13 +55,8 @@ type generator struct {
 
 // Generate returns the kernels for a rig. Equal rigs and options give equal kernels.
 func Generate(rig *mesh.Rig, opts Options) (*Set, error) {
-	if err := Check(rig); err != nil {
+	if err := Check(rig, opts); err != nil {
 		return nil, err
-	}
-	if opts.Half {
-		if err := checkFitsHalf(rig, opts.Skinning); err != nil {
-			return nil, err
-		}
 	}
 	if opts.Target == 0 {
 		opts.Target = ptx.DefaultTarget

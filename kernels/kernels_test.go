@@ -128,7 +128,7 @@ func TestRigsPastALimitAreRefused(t *testing.T) {
 func TestHalfRefusesWhatWouldOverflow(t *testing.T) {
 	m := rigtest.Random(rigtest.Config{})
 	m.Nodes[0].Translation[1] = -2e5
-	if _, err := Generate(rigtest.Rig(m), Options{Half: true}); err == nil || !strings.Contains(err.Error(), "use f32") {
+	if err := Check(rigtest.Rig(m), Options{Half: true}); err == nil || !strings.Contains(err.Error(), "use f32") {
 		t.Errorf("the error is %v", err)
 	}
 }

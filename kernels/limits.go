@@ -16,8 +16,8 @@ const (
 	maxTracks   = 1 << 24
 )
 
-// Check reports why [Generate] would refuse the rig, at little cost. It does not look at the options.
-func Check(rig *mesh.Rig) error {
+// Check reports why [Generate] would refuse the rig, at little cost. It does not run the steps.
+func Check(rig *mesh.Rig, opts Options) error {
 	if rig.VertexCount == 0 {
 		return errors.New("the model's scene has no vertices to pose")
 	}
@@ -34,6 +34,11 @@ func Check(rig *mesh.Rig) error {
 	if tracks := (len(rig.Clips) + 1) * tracksPerClip(rig); tracks > maxTracks {
 		return fmt.Errorf("%d clips of %d joints and %d morph targets need %d tracks, but a module holds at most %d; choose fewer clips",
 			len(rig.Clips), len(rig.Joints), len(rig.Targets), tracks, maxTracks)
+	}
+	if opts.Half {
+		if err := checkFitsHalf(rig, opts.Skinning); err != nil {
+			return err
+		}
 	}
 	return checkWeights(rig)
 }

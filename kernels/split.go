@@ -48,7 +48,7 @@ func (s splitter) factor(it item) {
 	m := s.loadRows(s.Index(s.share(matricesName, it.instance), it.index, affineBytes), 3, ptx.NC)
 	linear := each(3, func(r int) vector { return m[r][:3] })
 	real := s.polar(linear)
-	real = s.scale(real, s.Copysign(ptx.F32.Float(1), s.dot(real, constants(vecloop.Oblique[:]...))))
+	real = s.scale(real, s.Copysign(ptx.F32.Float(1), s.dot(real, constants(new(vecloop.Oblique())[:]...))))
 	rotation := s.rotation(real)
 	stretch := each(3, func(r int) vector {
 		return append(s.rowTimes(vector{rotation[0][r], rotation[1][r], rotation[2][r]}, linear), m[r][3])

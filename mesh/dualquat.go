@@ -29,7 +29,7 @@ func (r *Rig) splitBinds(dst *dualBinds, matrices []vecloop.Matrix) {
 	for _, b := range r.BindOrder {
 		m, bind, stretch := &matrices[b], &r.Binds[b], &dst.stretches[b]
 		rotation := unitQuat(m.Rotation())
-		if rotation.V.Vec4(rotation.W).Dot(vecloop.Oblique) < 0 {
+		if rotation.V.Vec4(rotation.W).Dot(vecloop.Oblique()) < 0 {
 			rotation = rotation.Scale(-1)
 		}
 		var turn Affine

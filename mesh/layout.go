@@ -167,7 +167,7 @@ func (l *layout) addTargets() {
 			}
 			if d := morph.Driver; d != nil {
 				target.Joint, target.Row, target.Column = l.jointOf[d.Node], d.Row, d.Column
-				target.Weight = target.driven(new(rotationMatrix(l.Joints[target.Joint].Rest.Rotation)))
+				target.Weight = target.Driven(new(rotationMatrix(l.Joints[target.Joint].Rest.Rotation)))
 			} else {
 				l.addToControl(controls, cmp.Or(morph.Control, "weights"), index)
 			}

@@ -65,7 +65,7 @@ func (r *Rig) Pose(dst *Palette, p *Pose) {
 		if target.Joint != driver {
 			driver, rotation = target.Joint, rotationMatrix(p.Locals[target.Joint].Rotation)
 		}
-		dst.Weights[t] = target.driven(&rotation)
+		dst.Weights[t] = target.Driven(&rotation)
 	}
 	for _, j := range r.JointOrder {
 		joint := &r.Joints[j]
@@ -103,8 +103,8 @@ func rotationMatrix(q Quat) Affine {
 	return Transform{Rotation: q, Scale: Vec3{1, 1, 1}}.Affine()
 }
 
-// driven returns the weight of a target whose joint has the given local rotation.
-func (t *RigTarget) driven(rotation *Affine) float32 {
+// Driven returns the weight of a target whose Joint has the given local rotation.
+func (t *RigTarget) Driven(rotation *Affine) float32 {
 	if t.Row == t.Column {
 		return rotation[t.Row][t.Column] - 1
 	}

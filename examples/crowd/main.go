@@ -3,6 +3,7 @@
 //
 //	meshexport -o human.ptx testdata/humanoid.glb
 //	go run ./examples/crowd human.ptx
+//	go run ./examples/crowd -n 100 -frames 2 human.ptx   # few enough for the emulator
 package main
 
 import (
@@ -41,6 +42,9 @@ func run(out io.Writer, path string, n, frames int) error {
 		return err
 	}
 	defer dev.Close() // and with it, all that is made below
+	if dev.Info().Emulated {
+		log.Println("there is no GPU, and the emulator is slow: choose a small -n and -frames")
+	}
 	human, err := dev.LoadFile(path)
 	if err != nil {
 		return err

@@ -56,7 +56,7 @@ func floatLiteral(value float32) string {
 // pieceBytes keeps a piece's line under the 4,095 characters that C99 promises, even if each byte is escaped.
 const pieceBytes = 2040
 
-// pieceWriter writes a module's text as the elements of an array of string literals, one on each line.
+// pieceWriter writes a module's text, which is ASCII, as the elements of an array of string literals, one on each line.
 type pieceWriter struct {
 	out   io.Writer
 	lines []byte

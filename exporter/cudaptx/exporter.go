@@ -28,14 +28,15 @@ func (Exporter) Format() exporter.Format {
 
 // Validate implements [exporter.Exporter].
 func (e Exporter) Validate(model *mesh.Model, opts exporter.Options) error {
-	if _, err := e.options(opts); err != nil {
+	options, err := e.options(opts)
+	if err != nil {
 		return err
 	}
 	rig, err := mesh.NewRig(model)
 	if err != nil {
 		return err
 	}
-	return kernels.Check(rig)
+	return kernels.Check(rig, options)
 }
 
 // EstimateSize implements [exporter.Exporter]. It compiles the module, and measures it unprinted.

@@ -40,14 +40,12 @@ const (
 )
 
 func (v addedView) text(buffer, offset int) string {
-	text := make([]byte, 0, 96)
-	text = strconv.AppendInt(append(text, `{"buffer":`...), int64(buffer), 10)
-	text = strconv.AppendInt(append(text, `,"byteOffset":`...), int64(offset), 10)
-	text = strconv.AppendInt(append(text, `,"byteLength":`...), int64(len(v.data)), 10)
-	if v.target != noTarget {
-		text = strconv.AppendInt(append(text, `,"target":`...), int64(v.target), 10)
-	}
-	return string(append(text, '}'))
+	var json object
+	json.Set("buffer", strconv.Itoa(buffer))
+	json.Set("byteOffset", unlessZero(offset))
+	json.Set("byteLength", strconv.Itoa(len(v.data)))
+	json.Set("target", unlessZero(int(v.target)))
+	return json.String()
 }
 
 // buffer is a buffer's JSON, and its bytes unless it is a placeholder.

@@ -52,17 +52,14 @@ func (e *editor) addImages() {
 		}
 	}
 	set := texture.NewSet(e.model, textures, exporter.NewSideNames(""))
-	var faults exporter.Memory
-	set.Warn(&faults)
-	e.warnings = append(e.warnings, faults.Warnings...)
+	e.warnings = append(e.warnings, set.Warnings...)
 
 	e.images = slices.Repeat([]int{mesh.None}, len(e.model.Images))
-	files := set.Files // in the order of their images
 	for i := range e.images {
 		if i < len(e.was.Images) {
 			e.images[i] = i
-		} else if set.Name(&mesh.Texture{Image: i}) != "" {
-			e.images[i], files = e.addImage(i, files[0].Data), files[1:]
+		} else if data := set.Data(i); data != nil {
+			e.images[i] = e.addImage(i, data)
 		}
 	}
 }

@@ -45,22 +45,26 @@ func materialReferences() references {
 // changed reports whether any of the lists differs from the source's.
 func (e *editor) changed(refs references) bool {
 	for name := range refs {
-		if len(e.doc.Lists[name]) > 0 && !slices.Equal(e.doc.Lists[name], e.list(name)) {
+		if e.listChanged(name) {
 			return true
 		}
 	}
 	return false
 }
 
-// mayOrphanViews is changed for viewReferences, but overlooks images that were never in a view.
-// Most exports move those.
+func (e *editor) listChanged(name gltfdoc.List) bool {
+	return len(e.doc.Lists[name]) > 0 && !slices.Equal(e.doc.Lists[name], e.list(name))
+}
+
+// mayOrphanViews reports whether a mesh has changed, or an image that was in a view. Other images
+// do not count, since most exports move them.
 func (e *editor) mayOrphanViews() bool {
 	for i, view := range e.doc.ImageViews {
 		if view != mesh.None && e.list(gltfdoc.Images)[i] != e.doc.Lists[gltfdoc.Images][i] {
 			return true
 		}
 	}
-	return e.changed(references{gltfdoc.Meshes: nil})
+	return e.listChanged(gltfdoc.Meshes)
 }
 
 func (e *editor) usageOf(refs references) usage {

@@ -3,6 +3,7 @@ package png
 
 import (
 	"context"
+	"image"
 	"io"
 
 	"github.com/meshexport/meshexport/exporter"
@@ -10,10 +11,8 @@ import (
 	"github.com/meshexport/meshexport/mesh"
 )
 
-// A picture is rows of sRGB pixels, from the top.
 const (
-	side     = 768 // its width and height in pixels
-	rowBytes = 3 * side
+	side = 768 // a picture's width and height in pixels
 
 	samples     = 3 // across a pixel, and up it
 	sideSamples = side * samples
@@ -59,7 +58,7 @@ func (Exporter) Export(ctx context.Context, out exporter.Output, m *mesh.Model, 
 		return err
 	}
 	r := &renderer{Frame: s.NewFrame(true), surfaces: newSurfaces(s, out.Warn), depthScale: layerDepth / depth}
-	picture := make([]byte, side*rowBytes)
+	picture := image.NewRGBA(image.Rect(0, 0, side, side))
 	return r.Each(ctx, out, func(w io.Writer) error {
 		if err := r.render(ctx, picture); err != nil {
 			return err

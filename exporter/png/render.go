@@ -3,6 +3,7 @@ package png
 import (
 	"context"
 	"fmt"
+	"image"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -25,7 +26,7 @@ type renderer struct {
 }
 
 // render draws the frame as it is now posed.
-func (r *renderer) render(ctx context.Context, picture []byte) error {
+func (r *renderer) render(ctx context.Context, picture *image.RGBA) error {
 	if r.firstShape == nil {
 		r.numberShapes()
 		r.backdrop = r.chooseBackdrop()

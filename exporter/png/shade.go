@@ -1,6 +1,7 @@
 package png
 
 import (
+	"image"
 	"math"
 	"math/bits"
 
@@ -15,7 +16,7 @@ func (c rgb) times(d rgb) rgb      { return rgb{c.r * d.r, c.g * d.g, c.b * d.b}
 func (c rgb) scaled(k float32) rgb { return rgb{c.r * k, c.g * k, c.b * k} }
 
 func (c rgb) store(pixel []byte, table *srgb.Table) {
-	pixel[0], pixel[1], pixel[2] = table.Byte(c.r), table.Byte(c.g), table.Byte(c.b)
+	pixel[0], pixel[1], pixel[2], pixel[3] = table.Byte(c.r), table.Byte(c.g), table.Byte(c.b), 255
 }
 
 // chooseBackdrop is pale, unless a sample of the model's shapes is pale too.
@@ -38,17 +39,17 @@ func (r *renderer) chooseBackdrop() rgb {
 }
 
 // resolve colours the band's pixels.
-func (b *band) resolve(picture []byte) {
+func (b *band) resolve(picture *image.RGBA) {
 	table := srgb.Bytes()
 	for y := b.bottom; y < b.bottom+bandSamples; y += samples {
-		row := picture[(side-1-y/samples)*rowBytes:][:rowBytes]
+		row := picture.Pix[picture.PixOffset(0, side-1-y/samples):][:picture.Stride]
 		b.backdrop.store(row, table)
-		for filled := 3; filled < len(row); filled *= 2 {
+		for filled := 4; filled < len(row); filled *= 2 {
 			copy(row[filled:], row[:filled])
 		}
 		for x := b.left / samples; x <= b.right/samples; x++ {
 			if color, covered := b.pixel(x*samples, y); covered {
-				color.store(row[3*x:], table)
+				color.store(row[4*x:], table)
 			}
 		}
 	}

@@ -109,8 +109,7 @@ func (s *stage) weightsAt(time float32) []float32 {
 	for _, track := range s.clip.weights {
 		track.Sample(weights[track.Index:], time)
 	}
-	identity := mesh.IdentityAffine()
-	driver, rotation := mesh.None, identity
+	driver, rotation := mesh.None, mesh.Affine{}
 	for t, target := range s.rig.Targets {
 		if target.Joint == mesh.None {
 			continue
@@ -119,7 +118,7 @@ func (s *stage) weightsAt(time float32) []float32 {
 			q := s.sample(target.Joint, mesh.Rotation, time)
 			driver, rotation = target.Joint, mesh.AffineOf(q.Quat().Normalize().Mat4())
 		}
-		weights[t] = rotation[target.Row][target.Column] - identity[target.Row][target.Column]
+		weights[t] = target.Driven(&rotation)
 	}
 	return weights
 }

@@ -116,6 +116,7 @@ func TestSpellingsOfOneModel(t *testing.T) {
 		"escapes in keys":        edited(t, `"count":3`, `"c\u006funt" : 3`, `"name":"root"`, `"name":"r\u006fot"`, `"VEC3"`, `"VEC\u0033"`),
 		"a list twice":           edited(t, `"scene":0,`, `"skins":[{},{}],"cameras":[{}],"cameras":null,"scene":0,`),
 		"null for absent":        edited(t, `"name":"bone"`, `"name":"bone","mesh":null,"matrix":null,"extensions":[]`),
+		"[] for {}":              edited(t, `"name":"bone"`, `"name":"bone","extensions":{"EXT_mesh_gpu_instancing":[]}`),
 		"-1 for absent":          edited(t, `{"POSITION":3}`, `{"POSITION":3,"TANGENT":-1}`, `"materials":[{`, `"materials":[{"normalTexture":{"index":-1},`),
 		"names on the primitive": edited(t, `"extras":{"targetNames":["smile"]},`, "", `"material":0`, `"material":0,"extras":{"targetNames":["smile"]}`),
 		"surplus weights":        edited(t, "[0.5]", "[0.5,1]"),

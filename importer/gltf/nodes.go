@@ -93,11 +93,9 @@ func decodeNode(d *decoder) (node mesh.Node, children []int, instancing attribut
 }
 
 func decodeInstancing(d *decoder) (instancing attributes) {
-	d.Object(func(key string) {
-		if key == "attributes" {
-			instancing = decodeAttributes(d, func(string) int { return d.Index(gltfdoc.Accessors) })
-		}
-	})
+	d.Extension(func(string) {
+		instancing = decodeAttributes(d, func(string) int { return d.Index(gltfdoc.Accessors) })
+	}, "attributes")
 	return instancing
 }
 

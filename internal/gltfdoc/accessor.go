@@ -127,10 +127,10 @@ func (d *Decoder) storage(e *Elements, key string) {
 }
 
 func (d *Decoder) accessorType() gltf.AccessorType {
-	name := d.Str()
-	t := slices.Index(TypeNames[:], name)
+	text := d.Text()
+	t := slices.Index(TypeNames[:], Unquote(text))
 	if t < 0 {
-		d.Expected(Quote(name), "SCALAR, VEC2, VEC3, VEC4, MAT2, MAT3 or MAT4")
+		d.Expected(text, "SCALAR, VEC2, VEC3, VEC4, MAT2, MAT3 or MAT4")
 	}
 	return gltf.AccessorType(max(t, 0))
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"unsafe"
 
 	"github.com/meshexport/meshexport/internal/source"
 )
@@ -28,7 +27,7 @@ func splitFile(data []byte) (text string, chunk []byte, err error) {
 		}
 	}
 	data = bytes.TrimRight(source.Text(data), "\x00") // some writers pad with zeros
-	return unsafe.String(unsafe.SliceData(data), len(data)), chunk, nil
+	return stringOf(data), chunk, nil
 }
 
 func splitGLB(data []byte) (text, chunk []byte, err error) {

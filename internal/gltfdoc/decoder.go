@@ -77,7 +77,7 @@ func (d *Decoder) Member(key string, visit func()) {
 	}
 }
 
-func (d *Decoder) start(text string) { d.json.ResetBytes(bytesOf(text)) }
+func (d *Decoder) start(text string) { d.json.ResetBytes(BytesOf(text)) }
 
 // Object visits each member that is not null, since some writers put null for what is absent.
 func (d *Decoder) Object(visit func(key string)) {

@@ -28,6 +28,9 @@ func Cast[To, From any](from []From) []To {
 // BytesOf views a string as bytes, which must not be written to.
 func BytesOf(text string) []byte { return unsafe.Slice(unsafe.StringData(text), len(text)) }
 
+// stringOf views bytes that will never change as a string.
+func stringOf(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
+
 // unpackNumbers reads elements from the bytes that they span. If mayShare is set and the bytes are
 // what is wanted already, it returns them in place.
 func unpackNumbers[T Number](a *Elements, data []byte, stride int, mayShare bool) (numbers []T, shared bool) {

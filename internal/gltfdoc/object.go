@@ -1,10 +1,8 @@
 package gltfdoc
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"github.com/go-faster/jx"
 	"github.com/tidwall/gjson"
@@ -25,7 +23,7 @@ func ParseObject(text string) (o Object) {
 		return nil
 	}
 	o = make(Object, 0, usualMembers)
-	_ = jx.DecodeBytes(bytesOf(text)).ObjBytes(func(d *jx.Decoder, key []byte) error {
+	_ = jx.DecodeBytes(BytesOf(text)).ObjBytes(func(d *jx.Decoder, key []byte) error {
 		value, err := d.Raw()
 		o = append(o, Member{stringOf(key), stringOf(value)})
 		return err
@@ -39,7 +37,7 @@ func ParseArray(text string) (elements []string) {
 		return nil
 	}
 	elements = make([]string, 0, usualMembers)
-	_ = jx.DecodeBytes(bytesOf(text)).Arr(func(d *jx.Decoder) error {
+	_ = jx.DecodeBytes(BytesOf(text)).Arr(func(d *jx.Decoder) error {
 		value, err := d.Raw()
 		elements = append(elements, stringOf(value))
 		return err
@@ -65,15 +63,10 @@ func Numbers(text, key string) (numbers []int) {
 		return err
 	}
 	if text != "" {
-		_ = search(jx.DecodeBytes(bytesOf(text)), nil)
+		_ = search(jx.DecodeBytes(BytesOf(text)), nil)
 	}
 	return numbers
 }
-
-// The JSON of a document is never changed, so its strings and the decoder's bytes can share memory.
-
-func bytesOf(text string) []byte  { return unsafe.Slice(unsafe.StringData(text), len(text)) }
-func stringOf(text []byte) string { return unsafe.String(unsafe.SliceData(text), len(text)) }
 
 // Get returns the text of a member, or "". Of two with one key, the later counts.
 func (o Object) Get(key string) string {
@@ -169,11 +162,7 @@ func Unquote(text string) string {
 func Quote(s string) string { return string(appendQuoted(make([]byte, 0, 64), s)) }
 
 func appendQuoted(dst []byte, s string) []byte {
-	for _, c := range []byte(s) {
-		if c < ' ' || c > '~' || c == '"' || c == '\\' {
-			text, _ := json.Marshal(s) // a string always has an encoding
-			return append(dst, text...)
-		}
-	}
-	return append(append(append(dst, '"'), s...), '"')
+	w := jx.Writer{Buf: dst}
+	w.Str(strings.ToValidUTF8(s, "\uFFFD"))
+	return w.Buf
 }

@@ -18,7 +18,7 @@ const ObjectSize = 256
 
 // split fills in Root and Lists, in the pass that checks the syntax.
 func (doc *Document) split(f *source.File, text string) error {
-	root := jx.DecodeBytes(bytesOf(text))
+	root := jx.DecodeBytes(BytesOf(text))
 	if root.Next() != jx.Object {
 		return errors.New("its JSON is not an object")
 	}
@@ -32,7 +32,7 @@ func (doc *Document) split(f *source.File, text string) error {
 		doc.Root = append(doc.Root, Member{stringOf(key), stringOf(value)})
 		return err
 	})
-	if err != nil || !errors.Is(root.Skip(), io.EOF) {
+	if err != nil || root.Skip() != io.EOF { //nolint:errorlint // a wrapped one is from a second, truncated value
 		return syntaxError(text)
 	}
 
@@ -73,7 +73,7 @@ func readList(d *jx.Decoder, text string) (all []byte, elements []string, err er
 		elements[i] = text[s.start:s.end]
 	}
 	start, end := spans[0].start, spans[len(spans)-1].end
-	return bytesOf(text[strings.LastIndexByte(text[:start], '[') : end+strings.IndexByte(text[end:], ']')+1]), elements, nil
+	return BytesOf(text[strings.LastIndexByte(text[:start], '[') : end+strings.IndexByte(text[end:], ']')+1]), elements, nil
 }
 
 // syntaxError asks the standard decoder what is wrong with JSON.
@@ -85,7 +85,7 @@ func syntaxError(text string) error {
 	if strings.Contains(syntax.Error(), "unexpected end") {
 		return errors.New("it is truncated: its JSON ends too soon")
 	}
-	if strings.Contains(syntax.Error(), "max depth") {
+	if strings.Contains(syntax.Error(), "max depth") { // which is jx's too
 		return errors.New("its JSON nests deeper than the limit of 10000 levels")
 	}
 	before := text[:syntax.Offset]

@@ -17,6 +17,8 @@ func FuzzSplitAgreesWithTheStandardLibrary(f *testing.F) {
 			f.Add(sample[:i] + other + sample[i+1:])
 		}
 	}
+	f.Add(sample + `{"asset":`)
+	f.Add(sample + `[1,`)
 	f.Fuzz(func(t *testing.T, members string) {
 		text, doc := `{"asset":{"version":"2.0"},`+members, &Document{}
 		err := doc.split(source.FromBytes("a.gltf", []byte(text), "", nil), text)

@@ -9,13 +9,13 @@ import (
 // Dual is a rigid motion as a dual quaternion: its real part, then its dual part, each x, y, z, w.
 type Dual [2][4]float32
 
-// Rotations that are half a turn apart have two arcs of one length, and rounding must not choose
-// between them. So each rotation has the sign that puts it on the side of Oblique, which no usual
-// one is square to, and two are opposed only if their dot product is below -HalfTurnMargin.
+// HalfTurnMargin is how far below zero the dot product of two rotations must be for them to count
+// as opposed. Half a turn has two arcs of one length, and rounding must not choose between them.
 const HalfTurnMargin = 1e-4
 
-// Oblique is a quaternion, x, y, z, w.
-var Oblique = mgl32.Vec4{0.1371, 0.3089, 0.5279, 0.7793}
+// Oblique returns a quaternion that no usual rotation is square to. Each rotation takes the sign
+// that puts it on this one's side, so that all who split a matrix agree within the margin.
+func Oblique() mgl32.Vec4 { return mgl32.Vec4{0.1371, 0.3089, 0.5279, 0.7793} }
 
 // SumDuals writes the weighted sum of each vertex's motions. It negates those whose real part
 // points away from that of the vertex's heaviest.

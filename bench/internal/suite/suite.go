@@ -58,6 +58,9 @@ func Main(parts []string, body func(*Run) error) {
 
 func (r *Run) call(body func(*Run) error, rowsPath string) (err error) {
 	for _, path := range flag.Args() {
+		if _, err := os.Stat(path); err != nil {
+			return fmt.Errorf("%w; flags go before the models", err)
+		}
 		if path, err = filepath.Abs(path); err != nil {
 			return err
 		}

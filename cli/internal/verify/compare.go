@@ -78,7 +78,7 @@ func isDirection(output string) bool { return output == "normals" || output == "
 // hasNoDirection reports whether the CPU found none, or the vertex's matrix is so flat that rounding
 // decides which way it faces.
 func (v *verifier) hasNoDirection(pose *mesh.Pose, vertex int, want []float32) bool {
-	const flat = 1e-6 // the volume between the matrix's columns, if its largest element is 1
+	const flat = 2e-6 // of the matrix's longest axis
 	if length(want[:3]) == 0 {
 		return true
 	}
@@ -91,7 +91,12 @@ func (v *verifier) hasNoDirection(pose *mesh.Pose, vertex int, want []float32) b
 	for _, in := range span.Influences(nil, vertex-span.FirstVertex) {
 		blend = blend.Add(v.palette.Matrices[in.Bind].Mat4().Mat3().Mul(in.Weight))
 	}
-	return !(math.Abs(float64(blend.Mul(1/float32(largest(blend[:]))).Det())) > flat)
+	// With a longest axis of about 1, the cofactors are about as large as the middle one, and the
+	// determinant is that times the shortest.
+	a, b, c := blend.Mul(1 / float32(largest(blend[:]))).Cols()
+	middle := max(a.Cross(b).Len(), b.Cross(c).Len(), c.Cross(a).Len())
+	shortest := a.Dot(b.Cross(c)) / middle
+	return !(min(middle, max(shortest, -shortest)) > flat)
 }
 
 // distance returns the length of a - factor × b.

@@ -11,6 +11,8 @@ import (
 	"github.com/meshexport/meshexport/mesh"
 )
 
+const armature = 8 // the node, in a random rig of the default size
+
 // failures verifies the module of one model against another, and returns the outputs that fail.
 func failures(t *testing.T, compiled, model *mesh.Model, opts cudaptx.Options) (outputs []string) {
 	t.Helper()
@@ -35,7 +37,6 @@ func failures(t *testing.T, compiled, model *mesh.Model, opts cudaptx.Options) (
 }
 
 func TestRightModulesOfOddModelsPass(t *testing.T) {
-	const armature = 8
 	for name, tc := range map[string]struct {
 		config rigtest.Config
 		change func(m *mesh.Model)
@@ -77,10 +78,13 @@ func TestWrongModulesFail(t *testing.T) {
 		},
 	} {
 		config := rigtest.Config{Normals: true, Betas: 2, Clips: 1}
-		other := rigtest.Random(config)
-		change(other)
-		if !slices.Contains(failures(t, other, rigtest.Random(config), cudaptx.Options{}), output) {
-			t.Errorf("wrong %s pass", output)
+		for _, scale := range []mesh.Vec3{{1, 1, 1}, {1, 5e-4, 5e-4}} { // thin, but not flat
+			right, wrong := rigtest.Random(config), rigtest.Random(config)
+			right.Nodes[armature].Scale, wrong.Nodes[armature].Scale = scale, scale
+			change(wrong)
+			if !slices.Contains(failures(t, wrong, right, cudaptx.Options{}), output) {
+				t.Errorf("wrong %s pass at the scale %v", output, scale)
+			}
 		}
 	}
 }

@@ -26,20 +26,20 @@ func (f File) Write(out exporter.Output) error {
 
 // Set is the images that an export uses, as PNG and JPEG files. The zero Set has none.
 type Set struct {
-	Files []File // in the order of the model's images
+	Files    []File   // in the order of the model's images
+	Warnings []string // about the images that are left out
 
-	warnings []string
-	names    map[int]string // by image
+	files map[int]File // by image
 }
 
 // NewSet gathers the images of some textures, any of which may be nil.
 func NewSet(m *mesh.Model, textures []*mesh.Texture, names *exporter.SideNames) Set {
 	images, warnings := load(m, textures, portable)
-	s := Set{warnings: warnings, names: map[int]string{}}
+	s := Set{Warnings: warnings, files: map[int]File{}}
 	for i, image := range images {
 		if image.data != nil {
-			s.names[i] = names.New(label(m, i), image.extension)
-			s.Files = append(s.Files, File{s.names[i], image.data})
+			s.files[i] = File{names.New(label(m, i), image.extension), image.data}
+			s.Files = append(s.Files, s.files[i])
 		}
 	}
 	return s
@@ -50,8 +50,11 @@ func (s *Set) Name(t *mesh.Texture) string {
 	if t == nil {
 		return ""
 	}
-	return s.names[t.Image]
+	return s.files[t.Image].Name
 }
+
+// Data returns the bytes of an image's file, or nil if it is left out.
+func (s *Set) Data(image int) []byte { return s.files[image].Data }
 
 // Size returns the bytes of all the files.
 func (s *Set) Size() (size int64) {
@@ -74,7 +77,7 @@ func (s *Set) Write(out exporter.Output) error {
 
 // Warn warns of the images that are left out.
 func (s *Set) Warn(out exporter.Output) {
-	for _, warning := range s.warnings {
+	for _, warning := range s.Warnings {
 		out.Warn(warning)
 	}
 }

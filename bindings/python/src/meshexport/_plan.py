@@ -177,13 +177,17 @@ def _grid(launch: dict[str, Any], n: int) -> int:
     return grid
 
 
+_HINTS = {"positions": "; choose with outputs=", "bounds": "; export the module with --bounds"}
+
+
 def _check_names(entry: dict[str, Any], inputs: Sequence[str], outputs: Sequence[str]) -> None:
     title = entry["name"]
     for kind, names in ("input", inputs), ("output", outputs):
         known = listed(entry, kind + "s")
         for name in names:
             if name not in known:
-                raise ValueError(f"{title} has no {kind} {name!r}: it has {', '.join(known)}")
+                hint = _HINTS.get(name, "") if kind == "output" else ""
+                raise ValueError(f"{title} has no {kind} {name!r}: it has {', '.join(known)}{hint}")
     if not outputs:
         raise ValueError(f"{title} needs at least one output")
     for i, name in enumerate(outputs):
