@@ -91,7 +91,7 @@ func TestBadFileGetsOneLineAndNoOutput(t *testing.T) {
 
 func TestUsualSlipsGetAHint(t *testing.T) {
 	testfiles.Enter(t, map[string]string{"a.obj": triangle})
-	for args, hint := range map[string]string{"a.obj a.stl": "put -o before it", "inpsect a.obj": "nor is it a command"} {
+	for args, hint := range map[string]string{"a.obj a.stl": "put -o before it", "convert a.obj": "nor is it a command"} {
 		contains(t, finish(t, process(t, strings.Fields(args)...)).stderr, hint)
 	}
 }
