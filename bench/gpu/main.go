@@ -10,6 +10,7 @@ package main
 
 import (
 	"flag"
+	"fmt"
 
 	"github.com/meshexport/meshexport/bench/internal/suite"
 	"github.com/meshexport/meshexport/device"
@@ -17,11 +18,14 @@ import (
 )
 
 func main() {
-	instances := flag.Uint("instances", 4096, "compare with the peers at `N` instances")
-	suite.Main([]string{"counts", "peers", "matrix", "calls"}, func(r *suite.Run) error { return measure(r, max(1, int(*instances))) })
+	instances := flag.Int("instances", 4096, "compare with the peers at `N` instances")
+	suite.Main([]string{"counts", "peers", "matrix", "calls"}, func(r *suite.Run) error { return measure(r, *instances) })
 }
 
 func measure(r *suite.Run, instances int) error {
+	if instances < 1 {
+		return fmt.Errorf("instances is %d; it must be at least 1", instances)
+	}
 	models, err := r.Models()
 	if err != nil {
 		return err

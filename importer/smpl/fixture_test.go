@@ -72,7 +72,8 @@ func (a arrays) file(t testing.TB, name string) *source.File {
 	for _, key := range slices.Sorted(maps.Keys(a)) {
 		member, err := w.CreateHeader(&zip.FileHeader{Name: key + ".npy"})
 		must(t, err)
-		must(t, npy.Write(member, a[key].values, a[key].shape...))
+		_, err = member.Write(append(npy.Header("<f4", a[key].shape...), npy.Bytes(a[key].values)...))
+		must(t, err)
 	}
 	must(t, w.Close())
 	return source.FromBytes(name, file.Bytes(), "", nil)

@@ -82,7 +82,10 @@ func archive(t testing.TB, method uint16) []byte {
 	var file bytes.Buffer
 	w := zip.NewWriter(&file)
 	member, err := w.CreateHeader(&zip.FileHeader{Name: "a.npy", Method: method})
-	if err != nil || npy.Write(member, []float32{1, 2}, 2) != nil || w.Close() != nil {
+	if err == nil {
+		_, err = member.Write(append(npy.Header("<f4", 2), npy.Bytes([]float32{1, 2})...))
+	}
+	if err != nil || w.Close() != nil {
 		t.Fatal("cannot write the archive")
 	}
 	return file.Bytes()

@@ -116,23 +116,23 @@ func (o octahedron) predictor(order *order, positions *attribute, flipped flags)
 		fan = order.around(fan[:0], order.corners[i])
 		centre := positions.at(fan[0])
 		for _, corner := range fan {
-			sum = sum.plus(positions.at(next(corner)).minus(centre).cross(positions.at(previous(corner)).minus(centre)))
+			sum = sum.Plus(positions.at(next(corner)).Minus(centre).Cross(positions.at(previous(corner)).Minus(centre)))
 		}
-		if length := sum.taxicab(); length > longest {
-			sum = sum.over(length / longest)
+		if length := taxicab(sum); length > longest {
+			sum = sum.Over(length / longest)
 		}
 		point := o.project(sum)
 		if flipped.next() {
-			point = point.times(-1)
+			point = point.Times(-1)
 		}
-		guess[0], guess[1] = o.unfold(int32(point.x), int32(point.y), int32(point.z))
+		guess[0], guess[1] = o.unfold(int32(point.X), int32(point.Y), int32(point.Z))
 	}
 }
 
 // taxicab returns the sum of the sizes of the components, or the largest int64 if that overflows.
-func (a vector) taxicab() int64 {
-	xy := abs(a.x) + abs(a.y)
-	if sum := xy + abs(a.z); xy >= 0 && sum >= 0 {
+func taxicab(a vector) int64 {
+	xy := abs(a.X) + abs(a.Y)
+	if sum := xy + abs(a.Z); xy >= 0 && sum >= 0 {
 		return sum
 	}
 	return math.MaxInt64
@@ -140,13 +140,13 @@ func (a vector) taxicab() int64 {
 
 // project scales a direction to meet the octahedron.
 func (o octahedron) project(v vector) vector {
-	radius, length := int64(o.radius), v.taxicab()
+	radius, length := int64(o.radius), taxicab(v)
 	if length == 0 {
-		return vector{x: radius}
+		return vector{X: radius}
 	}
-	p := vector{x: v.x * radius / length, y: v.y * radius / length}
-	if p.z = radius - abs(p.x) - abs(p.y); v.z < 0 {
-		p.z = -p.z
+	p := vector{X: v.X * radius / length, Y: v.Y * radius / length}
+	if p.Z = radius - abs(p.X) - abs(p.Y); v.Z < 0 {
+		p.Z = -p.Z
 	}
 	return p
 }

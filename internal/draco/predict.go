@@ -1,6 +1,10 @@
 package draco
 
-import "math"
+import (
+	"math"
+
+	"github.com/meshexport/meshexport/internal/vec3"
+)
 
 // How a value is predicted.
 const (
@@ -175,21 +179,12 @@ func (r *reader) parallelogramsPredictor(a *attribute) predictor {
 }
 
 // vector is a quantised position, or a difference or product of them.
-type vector struct{ x, y, z int64 }
-
-func (a vector) plus(b vector) vector  { return vector{a.x + b.x, a.y + b.y, a.z + b.z} }
-func (a vector) minus(b vector) vector { return vector{a.x - b.x, a.y - b.y, a.z - b.z} }
-func (a vector) times(k int64) vector  { return vector{a.x * k, a.y * k, a.z * k} }
-func (a vector) over(k int64) vector   { return vector{a.x / k, a.y / k, a.z / k} }
-func (a vector) dot(b vector) int64    { return a.x*b.x + a.y*b.y + a.z*b.z }
-func (a vector) cross(b vector) vector {
-	return vector{a.y*b.z - a.z*b.y, a.z*b.x - a.x*b.z, a.x*b.y - a.y*b.x}
-}
+type vector = vec3.V[int64]
 
 // at returns the stored position at a corner.
 func (a *attribute) at(corner int32) vector {
 	p := a.stored[3*int(a.order.valueAt(corner)):][:3]
-	return vector{int64(p[0]), int64(p[1]), int64(p[2])}
+	return vector{X: int64(p[0]), Y: int64(p[1]), Z: int64(p[2])}
 }
 
 // uvPredictor lays a triangle's shape in space on its known edge in the texture. The stream says,
@@ -219,8 +214,8 @@ func (r *reader) uvPredictor(a, positions *attribute) predictor {
 			return
 		}
 		origin := positions.at(next(corner))
-		edge, tip := positions.at(previous(corner)).minus(origin), positions.at(corner).minus(origin)
-		length2 := edge.dot(edge)
+		edge, tip := positions.at(previous(corner)).Minus(origin), positions.at(corner).Minus(origin)
+		length2 := edge.Dot(edge)
 		if length2 == 0 {
 			return
 		}
@@ -228,9 +223,9 @@ func (r *reader) uvPredictor(a, positions *attribute) predictor {
 			r.fail("attribute %d has too few orientations", a.id)
 			return
 		}
-		along := edge.dot(tip)
-		height := tip.minus(edge.times(along).over(length2))
-		across := int64(pop(&sides)) * floorSqrt(uint64(height.dot(height)*length2))
+		along := edge.Dot(tip)
+		height := tip.Minus(edge.Times(along).Over(length2))
+		across := int64(pop(&sides)) * floorSqrt(uint64(height.Dot(height)*length2))
 		du, dv := int64(toUV[0])-int64(fromUV[0]), int64(toUV[1])-int64(fromUV[1])
 		guess[0] = int32((int64(fromUV[0])*length2 + du*along + dv*across) / length2)
 		guess[1] = int32((int64(fromUV[1])*length2 + dv*along - du*across) / length2)

@@ -26,9 +26,7 @@ func numpy(t *testing.T, script string, stdin []byte) []byte {
 func TestNumPyReadsOurs(t *testing.T) {
 	var files bytes.Buffer
 	for _, shape := range [][]int{{1, 2, 3}, {6}} {
-		if err := Write(&files, []float32{1, 2, 3, 4, 5, 6.5}, shape...); err != nil {
-			t.Fatal(err)
-		}
+		files.Write(append(Header("<f4", shape...), Bytes([]float32{1, 2, 3, 4, 5, 6.5})...))
 	}
 	got := numpy(t, "f = io.BytesIO(sys.stdin.buffer.read())\nfor a in np.load(f), np.load(f): print(a.dtype, a.tolist())", files.Bytes())
 	want := "float32 [[[1.0, 2.0, 3.0], [4.0, 5.0, 6.5]]] float32 [1.0, 2.0, 3.0, 4.0, 5.0, 6.5]"

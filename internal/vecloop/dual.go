@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/go-gl/mathgl/mgl32"
+
+	"github.com/meshexport/meshexport/internal/vec3"
 )
 
 // Dual is a rigid motion as a dual quaternion: its real part, then its dual part, each x, y, z, w.
@@ -43,14 +45,14 @@ func SumDuals(dst, duals []Dual, slots []Slot) {
 // vectors are points, it only turns them.
 func Move(vectors []mgl32.Vec3, duals *[TileSize]Dual, points bool) {
 	for i := fastMove(vectors, duals, points); i < len(vectors); i++ {
-		p := wide{float64(vectors[i][0]), float64(vectors[i][1]), float64(vectors[i][2])}
-		v, w := widen(&duals[i][0]), float64(duals[i][0][3])
-		move := v.cross(v.cross(p).plus(p.times(w)))
+		p := vec3.Widen(vectors[i][:])
+		v, w := vec3.Widen(duals[i][0][:]), float64(duals[i][0][3])
+		move := v.Cross(v.Cross(p).Plus(p.Times(w)))
 		if points {
-			d, dw := widen(&duals[i][1]), float64(duals[i][1][3])
-			move = move.plus(v.cross(d)).plus(d.times(w)).plus(v.times(-dw))
+			d, dw := vec3.Widen(duals[i][1][:]), float64(duals[i][1][3])
+			move = move.Plus(v.Cross(d)).Plus(d.Times(w)).Plus(v.Times(-dw))
 		}
-		p = p.plus(move.times(2 / (v.dot(v) + w*w)))
-		vectors[i] = mgl32.Vec3{float32(p.x), float32(p.y), float32(p.z)}
+		p = p.Plus(move.Times(2 / (v.Dot(v) + w*w)))
+		vectors[i] = mgl32.Vec3{float32(p.X), float32(p.Y), float32(p.Z)}
 	}
 }

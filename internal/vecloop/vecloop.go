@@ -96,13 +96,13 @@ func Points(dst []mgl32.Vec3, src *Tile, matrices *[TileSize]Matrix) {
 func Normals(dst []mgl32.Vec3, src *Tile, matrices *[TileSize]Matrix) {
 	for i := fastNormals(dst, src, matrices); i < len(dst); i++ {
 		a, b, c := matrices[i].axes()
-		n := b.cross(c)
-		mirrored := a.dot(n) < 0
-		n = combine(n, c.cross(a), a.cross(b), &src[i])
+		n := b.Cross(c)
+		mirrored := a.Dot(n) < 0
+		n = combine(n, c.Cross(a), a.Cross(b), &src[i])
 		if mirrored {
-			n = n.times(-1)
+			n = n.Times(-1)
 		}
-		dst[i] = Unit(n.x, n.y, n.z)
+		dst[i] = Unit(n.X, n.Y, n.Z)
 	}
 }
 
@@ -113,10 +113,10 @@ func Tangents(dst []mgl32.Vec4, src *Tile, rest []mgl32.Vec4, matrices *[TileSiz
 		a, b, c := matrices[i].axes()
 		t := combine(a, b, c, &src[i])
 		handedness := rest[i][3]
-		if a.dot(b.cross(c)) < 0 {
+		if a.Dot(b.Cross(c)) < 0 {
 			handedness = -handedness
 		}
-		dst[i] = Unit(t.x, t.y, t.z).Vec4(handedness)
+		dst[i] = Unit(t.X, t.Y, t.Z).Vec4(handedness)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/meshexport/meshexport/internal/srgb"
+	"github.com/meshexport/meshexport/internal/vec3"
 	"github.com/meshexport/meshexport/mesh"
 )
 
@@ -111,8 +112,8 @@ func FixNormals(p *mesh.Primitive) {
 // normalize leaves alone a vector that has unit length to six decimals, so that it survives a round
 // trip. It reports whether the vector has a direction.
 func normalize(v *mesh.Vec3) bool {
-	n := widen(v)
-	squared := n.dot(n)
+	n := vec3.Widen(v[:])
+	squared := n.Dot(n)
 	if math.Abs(squared-1) < 1e-5 {
 		return true
 	}
@@ -120,6 +121,6 @@ func normalize(v *mesh.Vec3) bool {
 		return false
 	}
 	scale := 1 / math.Sqrt(squared)
-	v[0], v[1], v[2] = float32(n.x*scale), float32(n.y*scale), float32(n.z*scale)
+	v[0], v[1], v[2] = float32(n.X*scale), float32(n.Y*scale), float32(n.Z*scale)
 	return true
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/meshexport/meshexport/internal/pages"
 	"github.com/meshexport/meshexport/internal/parallel"
+	"github.com/meshexport/meshexport/internal/vec3"
 	"github.com/meshexport/meshexport/mesh"
 )
 
@@ -56,33 +57,23 @@ func (c *clipper) appendPolygon(dst, polygon []uint32, positions []mesh.Vec3) []
 
 // needsSecondDiagonal reports whether a quad is concave at its second or its fourth corner.
 func needsSecondDiagonal(quad []uint32, positions []mesh.Vec3) bool {
-	a := widen(&positions[quad[0]])
-	b, c, d := widen(&positions[quad[1]]).minus(a), widen(&positions[quad[2]]).minus(a), widen(&positions[quad[3]]).minus(a)
-	first, second := b.cross(c), c.cross(d)
-	if opposition := -first.dot(second); opposition <= first.dot(first) && opposition <= second.dot(second) {
+	a := vec3.Widen(positions[quad[0]][:])
+	b, c, d := vec3.Widen(positions[quad[1]][:]).Minus(a), vec3.Widen(positions[quad[2]][:]).Minus(a), vec3.Widen(positions[quad[3]][:]).Minus(a)
+	first, second := b.Cross(c), c.Cross(d)
+	if opposition := -first.Dot(second); opposition <= first.Dot(first) && opposition <= second.Dot(second) {
 		return false // neither triangle faces away from their sum
 	}
-	return b.cross(d).dot(c.minus(b).cross(d.minus(b))) >= 0
-}
-
-// vector is a struct because Go keeps those in registers, and mathgl's arrays in memory.
-type vector struct{ x, y, z float64 }
-
-func widen(v *mesh.Vec3) vector        { return vector{float64(v[0]), float64(v[1]), float64(v[2])} }
-func (a vector) minus(b vector) vector { return vector{a.x - b.x, a.y - b.y, a.z - b.z} }
-func (a vector) dot(b vector) float64  { return a.x*b.x + a.y*b.y + a.z*b.z }
-func (a vector) cross(b vector) vector {
-	return vector{a.y*b.z - a.z*b.y, a.z*b.x - a.x*b.z, a.x*b.y - a.y*b.x}
+	return b.Cross(d).Dot(c.Minus(b).Cross(d.Minus(b))) >= 0
 }
 
 // flatten views a polygon along the axis nearest its normal, from where it runs anticlockwise.
 // Dropping an axis rounds nothing, so corners that are in line stay in line.
 func (c *clipper) flatten(polygon []uint32, positions []mesh.Vec3) {
 	var normal [3]float64
-	origin := widen(&positions[polygon[0]])
+	origin := vec3.Widen(positions[polygon[0]][:])
 	for i := 2; i < len(polygon); i++ {
-		n := widen(&positions[polygon[i-1]]).minus(origin).cross(widen(&positions[polygon[i]]).minus(origin))
-		normal[0], normal[1], normal[2] = normal[0]+n.x, normal[1]+n.y, normal[2]+n.z
+		n := vec3.Widen(positions[polygon[i-1]][:]).Minus(origin).Cross(vec3.Widen(positions[polygon[i]][:]).Minus(origin))
+		normal[0], normal[1], normal[2] = normal[0]+n.X, normal[1]+n.Y, normal[2]+n.Z
 	}
 	axis := 0
 	for i, n := range normal {
